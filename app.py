@@ -6,7 +6,7 @@ import streamlit as st
 
 from covariance_explorer import lessons
 from covariance_explorer.live import server
-from covariance_explorer.shell import housekeeping, page, sidebar, state
+from covariance_explorer.shell import housekeeping, messages, page, sidebar, state
 
 FOLDER = Path(__file__).parent / "pages"
 PAGES = ("overview", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
@@ -23,7 +23,7 @@ def main() -> None:
     with session.lock:
         sidebar.draw(session)
         with st.container():
-            sidebar.messages(session, pages["data"])
+            messages.draw(session, pages["data"])
         current.run()
 
 

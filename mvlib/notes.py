@@ -3,7 +3,9 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal, Self
 
-Kind = Literal["incomplete rows", "no verdict", "collinear", "unselected", "bad cells", "missing code", "other"]
+Kind = Literal[
+    "incomplete rows", "no verdict", "collinear", "unselected", "bad cells", "missing code", "choice", "other"
+]
 TOO_LARGE = "The numbers are too large to square; rescale the columns above 1e150."
 
 
@@ -142,9 +144,18 @@ def infinite(column: str, rows: Any) -> Note:
     return Note(text, "bad cells", rows=rows, columns=[column])
 
 
-def missing_code(code: float, columns: Sequence[str]) -> Note:
-    text = f"{code:.10g} in {listing(columns)} looks like a missing code."
-    return Note(f"{text} It counts as a number unless you treat it as missing.", "missing code", columns=columns)
+def missing_code(code: float, columns: Sequence[str], count: int, *, treated: bool) -> Note:
+    subject = f"{code:.10g} in {listing(columns, most=4)}"
+    if treated:
+        return Note(f"{subject} is treated as missing ({counted(count, 'cell')}).", "missing code", columns=columns)
+    return Note(f"{subject} looks like a missing code, and counts as a number.", "missing code", columns=columns)
+
+
+def long_table(values: str, names: str) -> Note:
+    text = (
+        f"{values} seems to hold a different variable for each {names}. The table can be spread into a column for each."
+    )
+    return Note(text, columns=[values, names])
 
 
 def at_most(count: int, notes: Sequence[Note], rest: str) -> list[Note]:

@@ -127,7 +127,7 @@ def _components(data: Dataset) -> tuple[Floats, Floats]:
 
 @memo
 def group_fits(data: Dataset, rows: Rows | Floats) -> tuple[dict[Hashable, mv.Gaussian], mv.Gaussian]:
-    return mv.fit_groups(rows, data.table.data[data.group])
+    return mv.fit_groups(rows, data.table.analysed[data.group])
 
 
 def probe(view: View, model: mv.Gaussian) -> tuple[XY, Spec]:

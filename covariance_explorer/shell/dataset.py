@@ -40,7 +40,8 @@ class Dataset:
             default = numeric
         else:
             self.recipe, self.n, numeric, default = None, len(source.data), source.numeric, source.variables
-        self.variables = [name for name in numeric if name in variables] or default
+        chosen = [name for name in numeric if name in variables] or default
+        self.variables = [name for name in chosen if name != label]
         self.logged = [name for name in self.variables if name in log]
         self.names = [log_name(name) if name in log else name for name in self.variables]
         self.size = 0 if self.recipe else 8 * self.n * len(self.names)
@@ -48,7 +49,11 @@ class Dataset:
     @lazy
     def table(self) -> mv.Table:
         """A drag makes dozens of samples a second, so a sample's table is built only when it is needed."""
-        return self._source if isinstance(self._source, mv.Table) else mv.Table.from_frame(self._source.to_frame())
+        return (
+            self._source
+            if isinstance(self._source, mv.Table)
+            else mv.Table.from_frame(self._source.to_frame(), missing_codes=[])
+        )
 
     @lazy
     def label(self) -> str | None:
@@ -66,11 +71,11 @@ class Dataset:
 
     @property
     def dates(self) -> pd.Series | None:
-        return None if self.recipe or not self.table.date else self.table.data[self.table.date]
+        return None if self.recipe or not self.table.date else self.table.analysed[self.table.date]
 
     @lazy
     def name_column(self) -> pd.Series | None:
-        return self.table.data[self.label] if self.label else None if self._label == NONE else self.dates
+        return self.table.analysed[self.label] if self.label else None if self._label == NONE else self.dates
 
     @property
     @memo
@@ -85,7 +90,7 @@ class Dataset:
         if self.recipe and not self.logged and len(self.names) == self._sample.shape[1]:
             values = self._sample
         else:
-            frame = mv.log_columns(self.table.data[self.variables], self.logged)
+            frame = mv.log_columns(self.table.analysed[self.variables], self.logged)
             values = np.array([column.to_numpy() for _, column in frame.items()], dtype=float).T
             values[np.isinf(values)] = np.nan
         return Rows(values, tuple(self.names), pd.RangeIndex(1, self.n + 1))

@@ -1,7 +1,6 @@
 """Share links: settings to and from a query string."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,6 +13,8 @@ from mvlib.notes import listing
 from mvlib.plot.text import short
 
 _ALWAYS: set[Setting[Any]] = {s.SOURCE, s.TAB, s.VARIABLES, s.LOG, s.LABEL, s.GROUP}
+# Other sites add the first four. Released links may hold the last, which never changed what a link showed.
+_IGNORED = ("utm_", "embed", "fbclid", "gclid", "codes")
 LONGEST = 1500  # characters of one list; servers refuse much longer addresses
 
 
@@ -42,7 +43,7 @@ def caveat(session: Session, used: Collection[Setting[Any]]) -> str:
 
 def restore(session: Session, parameters: Mapping[str, str]) -> None:
     """Apply a link. What cannot be used keeps its default, and a notice names it."""
-    refused = [key for key in parameters if key not in SETTINGS and not key.startswith(("utm_", "embed"))]
+    refused = [key for key in parameters if key not in SETTINGS and not key.startswith(_IGNORED)]
     if any(setting.key in parameters for setting in s.GENERATOR):
         session[s.SOURCE] = "gen"
     given = [setting for key, setting in SETTINGS.items() if key in parameters]  # the source comes first
@@ -67,11 +68,7 @@ def _parse(session: Session, setting: Setting[Any], text: str) -> None:
 
 def _check_against_data(session: Session, setting: Setting[Any], text: str) -> None:
     """Raises ValueError if the setting names a column or a row that is not there."""
-    known = None
-    with suppress(mv.DataError):  # the view will say why there are no data
-        known = setting.among(session) if setting.among and session[setting] else None
-    value = session[setting]
-    if known is not None and not all(one in known for one in (value if isinstance(value, tuple) else [value])):
+    if session.valid(setting) != session[setting]:
         raise ValueError(text)
 
 

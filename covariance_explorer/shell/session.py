@@ -3,19 +3,21 @@
 import threading
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
 from covariance_explorer.live.markup import Changes
-from covariance_explorer.live.settings import SETTINGS, Setting
+from covariance_explorer.live.settings import SETTINGS, Edits, RowSet, Setting
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import forget, memo
-from covariance_explorer.shell.uploads import Upload
-from mvlib import Gaussian, ScreenModel
+from covariance_explorer.shell.uploads import OPTIONS, Upload, changes
+from mvlib import DataError, Gaussian, ScreenModel
 from mvlib.data.examples import EXAMPLES, example
 from mvlib.data.generate import Recipe
 from mvlib.data.table import Table
+from mvlib.notes import listing
 
 T = TypeVar("T")
 Baseline = Gaussian | ScreenModel
@@ -37,6 +39,8 @@ class Session:
         self.baseline: tuple[str, Baseline] | None = None
         self.files_taken = 0
         self.notices: list[str] = []
+        self.news = ""
+        """What the latest file changed, to be said once."""
         self.stale = False
         """Whether a live view changed something that Streamlit's own widgets show."""
         self._opened = 0
@@ -62,8 +66,8 @@ class Session:
         self._scope(setting)[setting.key] = value
         self.stale |= setting.reruns
 
-    def update(self, changes: Changes) -> None:
-        for setting, value in changes.items():
+    def update(self, values: Changes) -> None:
+        for setting, value in values.items():
             self[setting] = value
 
     def set_text(self, setting: Setting[T], text: str) -> None:
@@ -87,15 +91,56 @@ class Session:
     @property
     def revision(self) -> str:
         """Changes when charts show other data, and so must drop their zoom."""
-        return f"{self[s.SOURCE]} {self._opened} {self[s.CODES]}"
+        return f"{self[s.SOURCE]} {self._opened}"
 
     def open(self, name: str, content: bytes, options: Mapping[str, Any] | None = None) -> None:
+        """Show a file. If it corrects the one on show, or reads it another way, the choices that still apply stay."""
         with self.lock:
-            upload = Upload.read(name, content, options)
+            old = self.upload if self.upload and self.upload.name == name else None
+            upload = old.follower(name, content) if old and options is None else Upload.read(name, content, options)
+            if old and options is None and upload.options and not old.is_like(upload):
+                upload = Upload.read(name, content)
             if upload.table is None:
                 self.failed = upload
-            else:
-                self._replace(upload)
+                return
+            choices = self._values["data", FILE] if old and old.is_like(upload) else None
+            self._replace(upload)
+            if old and old.table and choices is not None:
+                lost = self._keep(choices, old.table, upload.table)
+                if old.content is not content:
+                    lost += [OPTIONS[key] for key in OPTIONS if key in old.options and key not in upload.options]
+                    fate = f"These choices no longer apply: {listing(lost)}." if lost else "Your choices were kept."
+                    self.news = f"{name} was replaced: {changes(old.table, upload.table)}. {fate}"
+
+    def read_again(self, **options: Any) -> None:
+        """The latest file with some options changed. None means automatic."""
+        with self.lock:
+            if upload := self.failed or self.upload:
+                self.open(upload.name, upload.content, {**upload.options, **options})
+
+    def _keep(self, choices: Mapping[str, Any], old: Table, new: Table) -> list[str]:
+        """Apply the choices made on an earlier table, as far as they fit. Gives the names of the others."""
+        same_rows = len(old.data) == len(new.data) and (
+            old.label not in new.data or old.data[old.label].equals(new.data[old.label])
+        )
+        lost = []
+        for setting in (setting for key, setting in SETTINGS.items() if key in choices):
+            self.put(setting, choices[setting.key])
+            outdated = isinstance(setting, Edits) or (isinstance(setting, RowSet) and not same_rows)
+            self.put(setting, setting.default if outdated else self.valid(setting))
+            lost += [setting.label.lower()] if self[setting] != choices[setting.key] else []
+        return lost
+
+    def valid(self, setting: Setting[Any]) -> Any:
+        """The setting's value, less any column or row that the data do not have."""
+        value = self[setting]
+        with suppress(DataError):  # the view will say why there are no data
+            if setting.among and value:
+                known = setting.among(self)
+                if isinstance(value, tuple):
+                    return tuple(one for one in value if one in known)
+                return value if value in known else self.default(setting)
+        return value
 
     def forget(self) -> None:
         """Drop every uploaded file, and all that came from them."""
@@ -107,6 +152,8 @@ class Session:
         self.upload, self.failed = upload, None
         forget(self)
         self._values.pop(("data", FILE), None)
+        for values in self._values.values():
+            values.pop(s.PAGE.key, None)
         self._opened += 1
         if upload or self.private:
             self[s.SOURCE] = FILE if upload else s.SOURCE.default
@@ -132,7 +179,7 @@ class Session:
         name = self[s.SOURCE]
         source: Table | Recipe | None
         if self.private and self.upload:
-            source = self.upload.without_codes if self[s.CODES] else self.upload.table
+            source = self.upload.table
         else:
             source = self.recipe() if name == "gen" else _example(name)
         return self._dataset(self.sources[name], source, self[s.VARIABLES], self[s.LOG], self[s.LABEL], self[s.GROUP])

@@ -55,7 +55,7 @@ def _numeric(session: Any) -> list[str]:
 
 
 def _positive(session: Any) -> list[str]:
-    return [name for name in _numeric(session) if session.data.table.data[name].min() > 0]
+    return [name for name in _numeric(session) if session.data.table.analysed[name].min() > 0]
 
 
 def any_column(session: Any) -> list[str]:
@@ -71,7 +71,6 @@ VARIABLES = Names("vars", "Variables", (), scope="data", reset_by=(P, STRUCTURE)
 LOG = Names("log", "Take the logarithm of", (), scope="data", reset_by=(P, STRUCTURE), among=_positive, reruns=True)
 LABEL = Text("label", "Label column", "", scope="data", among=any_column, reruns=True)
 GROUP = Text("group", "Group column", "", scope="data", among=_categories, reruns=True)
-CODES = Toggle("codes", "Treat likely missing codes as missing", False, scope="data", reruns=True)
 COMPONENTS = {"(pc1)": "PC1", "(pc2)": "PC2"}
 X = Text("x", "Across", "", scope="data", among=lambda session: [*variables(session), *COMPONENTS])
 Y = Text("y", "Up", "", scope="data", among=X.among)

@@ -3,19 +3,20 @@
 import streamlit as st
 
 from covariance_explorer.shell import settings as s
-from covariance_explorer.shell import typed_matrix, widgets
+from covariance_explorer.shell import widgets
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Download
-from covariance_explorer.shell.widgets import bound, literal
+from covariance_explorer.shell.widgets import bound
 from mvlib.data.examples import EXAMPLES
 from mvlib.data.export import to_csv
 
+FORMATS = "CSV or other text, Excel, ODS, Parquet, SPSS, Stata or ARFF, also in a zip or gzip file."
 SAMPLE = Download("Download the sample", "sample.csv", lambda view: to_csv(view.data.table), lambda view: view.data)
 
 
 def draw(session: Session) -> None:
     with st.sidebar:
-        widgets.drop_zone("Drop in your own table", session.open, help="CSV, TSV, text, Excel, ODS or Parquet.")
+        widgets.drop_zone("Drop in your own table", session.open, help=FORMATS)
         minutes = -(-st.get_option("server.disconnectedSessionTTL") // 60)
         st.caption(f"It stays in this server's memory, for your tab alone, until {minutes} min after you close it.")
         sources = session.sources
@@ -27,32 +28,6 @@ def draw(session: Session) -> None:
             st.caption(f"{example.credit}. Licence: {example.licence}.")
         elif not session.private:
             _generator(session)
-
-
-def messages(session: Session, data_page: st.Page) -> None:
-    """Above the page, where a phone shows them too."""
-    if failed := session.failed:
-        showing = f"Still showing: {session.sources[session[s.SOURCE]]}."
-        if session.private and session.upload and session.upload.content is failed.content:
-            showing = "Still showing it as it was read before."
-        if failed.choices:
-            st.warning(literal(f"{failed.name} can be read in two ways. {failed.problem} {showing}"))
-        else:
-            st.error(literal(f"{failed.name} could not be read. {failed.problem} {showing}"))
-        with st.container(horizontal=True):
-            for label, options in (failed.choices or {}).items():
-                st.button(
-                    literal(label),
-                    on_click=session.open,
-                    args=(failed.name, failed.content, {**failed.options, **options}),
-                )
-            if session.page != "data":
-                st.page_link(data_page, label="Change how it is read")
-            st.button("Dismiss", on_click=setattr, args=(session, "failed", None), type="tertiary")
-    if session[s.SOURCE] == "gen" and session[s.STRUCTURE] == "typed":
-        typed_matrix.check(session)
-    while session.notices:
-        st.warning(literal(session.notices.pop(0)))
 
 
 def _generator(session: Session) -> None:

@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl
 from markupsafe import Markup
 
 from covariance_explorer.live.connection import Connection
-from covariance_explorer.live.markup import button
 from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import links, predictions
 from covariance_explorer.shell import settings as s
@@ -85,8 +84,6 @@ def _notes(view: View) -> Markup:
     if view.session.private:  # that a label, group or date is no variable goes without saying
         roles = {data.label, data.group, data.table.date}
         notes = [note for note in notes if note.kind != "unselected" or not roles.issuperset(note.columns)]
+        notes = [note for note in notes if note.kind not in ("choice", "missing code")]  # these stand above the page
     notes = at_most(4, notes, "The Data page has {} more notes.")
-    result = Markup().join(html("<p>{}</p>", short(note, 240)) for note in notes)
-    if data.recipe is None and data.table.missing_codes.keys() & set(data.variables):
-        result += button("Treat it as missing", {s.CODES: True})
-    return result
+    return Markup().join(html("<p>{}</p>", short(note, 240)) for note in notes)

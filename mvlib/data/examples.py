@@ -88,7 +88,7 @@ def example(name: str) -> Table:
     if name not in EXAMPLES:
         raise DataError(f"There is no example called {name!r}; choose from {listing(EXAMPLES)}.")
     if name == "drift":
-        return Table.from_frame(drifting_process())
-    table = Table.from_frame(pd.read_csv(Path(__file__).with_name("bundled") / f"{name}.csv"))
+        return Table.from_frame(drifting_process(), missing_codes=[])
+    table = Table.from_frame(pd.read_csv(Path(__file__).with_name("bundled") / f"{name}.csv"), missing_codes=[])
     # The year is one of Longley's six predictors.
     return replace(table, variables=table.numeric) if name == "longley" else table

@@ -13,6 +13,8 @@ from mvlib.data.table import Table, unique_names
 from mvlib.stats.outliers.result import Outliers
 
 FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+# With no brackets, operators or cell addresses, these can compute nothing.
+_SIGNED_NUMBER = r" *(?:[-+＋－][$€£¥]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?(?: ?[%°a-zA-Z]{1,4})?|-+|[-+](?i:inf)) *"
 
 
 def to_csv(frame: pd.DataFrame | Table) -> bytes:
@@ -26,7 +28,7 @@ def to_csv(frame: pd.DataFrame | Table) -> bytes:
     >>> to_csv(pd.DataFrame({"a": ["=1+1"]})).decode("utf-8-sig").split()
     ['"a"', '"\'=1+1"']
     """
-    frame = frame.as_written() if isinstance(frame, Table) else pd.DataFrame(frame)
+    frame = frame.cells() if isinstance(frame, Table) else pd.DataFrame(frame)
     names = _as_text(pd.Series([str(name) for name in frame.columns], dtype="str"))
     columns = [pa.array(_cells(column), from_pandas=True) for _, column in frame.items()]
     buffer = io.BytesIO()
@@ -66,12 +68,10 @@ def joined(*parts: pd.DataFrame) -> pd.DataFrame:
 def _cells(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "fiu":
         return column
-    text = column.astype("str")
-    if column.dtype == object:  # numbers with some stray text among them: −5 must stay a number
-        return text.mask(column.map(type).eq(str), _as_text(text))
-    return _as_text(text)
+    return _as_text(column.astype("str"))
 
 
 def _as_text(text: pd.Series) -> pd.Series:
     risky = text.str.contains(FORMULA, na=False)
+    risky[risky] = ~text[risky].str.fullmatch(_SIGNED_NUMBER).to_numpy()
     return text.mask(risky, "'" + text) if risky.any() else text

@@ -12,10 +12,10 @@ MAX_VARIABLES = 500
 MAX_SPARSE_CELLS = 10_000_000
 
 
-def check_file_size(size: int) -> None:
+def check_file_size(size: int, what: str = "file") -> None:
     if size > MAX_FILE_BYTES:
         raise LimitError(
-            f"The file is larger than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MB. Save fewer rows or columns."
+            f"The {what} is larger than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MB. Save fewer rows or columns."
         )
 
 

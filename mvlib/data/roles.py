@@ -8,11 +8,17 @@ import pandas as pd
 
 from mvlib.data.limits import MAX_VARIABLES
 
+ROLES = ("variable", "label", "group", "date", "ignored")
 MAX_LEVELS = 30
+ROW_NAMES = "Row name"
+TOTAL = (
+    r"(?i:(?:grand |sub-? ?|column |row )?(?:totals?|totale|totaal|totaux)|sum|summe|suma|somme|gesamt|insgesamt"
+    r"|итого|всего|[合総小总]?[計计]|総数|합계)"
+)
 
 _ID = re.compile(
-    r"(^|\W)(id|seqn|zip|zipcode|postcode|fips|(?<!of )code|row ?names?|unnamed: \d+)(\W\d+)?$|^id \w|番号|コード"
-    r"|^(subject|participant|patient|respondent)$"
+    r"(^|\W)(id|seqn|barcode|ean|zip|zipcode|postcode|fips|(?<!of )code|row ?names?|unnamed: \d+)(\W\d+)?$"
+    r"|^id \w|番号|コード|^(subject|participant|patient|respondent)$"
 )
 # These also name measurements (NO the gas, a price index), so the values must agree.
 _THING = "sample|serial|part|case|order|lot|batch|run|row|record|item|obs|subject|patient|student|customer|account"
@@ -20,7 +26,7 @@ _MAYBE_ID = re.compile(rf"(.*\W)?(no\.|nr\.?|n°|#)|(({_THING}) ?)?(no|num|numbe
 _QUANTITY = re.compile(r"[(\[]|\b(age|dose|hours|years|size|count|score|length|height|weight|mass|temp\w*|conc\w*)\b")
 _YEAR = re.compile(r"year|yr|jahr|année|año|年度?")
 _DATE = re.compile(r"\b(date|datetime|datum)\b|日付")
-_CODE = re.compile(r"-9|-?99+(\.9+)?|-?8888+|-32768")
+_TOTAL = re.compile(rf"{TOTAL}|All")
 
 # Why a numeric column starts unselected, said of one column and of several.
 Reason = tuple[str, str]
@@ -30,6 +36,7 @@ IDENTIFIER = ("looks like an ID and starts unselected", "look like IDs and start
 _COUNTER = ("looks like a row number and starts unselected", "look like row numbers and start unselected")
 _CALENDAR = ("holds years or dates and starts unselected", "hold years or dates and start unselected")
 _MARGIN = ("holds the row totals and starts unselected", "hold row totals and start unselected")
+CHOSEN = ("was given another role and is not a variable", "were given other roles and are not variables")
 TEXT = ("holds text and is not a variable", "hold text and are not variables")
 DATES = ("holds dates and is not a variable", "hold dates and are not variables")
 _CAP = f"unselected, since at most {MAX_VARIABLES} columns can be analysed at once"
@@ -52,17 +59,36 @@ def unselected(numbers: Mapping[str, np.ndarray], rows: int, margins: Sequence[s
         elif (_DATE.search(words) and values.min() > 20_000) or ("time" in words and values.min() > 5e8):
             doubtful[name] = _CALENDAR  # a spreadsheet's count of days, or Unix time
         elif is_whole(values):
-            counts = values[0] in (0, 1) and values[-1] == values[0] + len(values) - 1 and _rises(values)
+            serial = int(values[-1]) - int(values[0]) == len(values) - 1 and _rises(values)
+            counts = serial and values[0] in (0, 1)
             if names_an_id(name):
                 reasons[name] = IDENTIFIER
             elif _MAYBE_ID.fullmatch(words) and not poll and (counts or _all_differ(values)):
                 reasons[name] = _COUNTER if counts else IDENTIFIER
-            elif counts and len(values) > 5 and not _QUANTITY.search(words):
-                doubtful[name] = _COUNTER
-            elif _YEAR.fullmatch(words) and values.min() > 1500 and values.max() < 2200:
+            elif _is_calendar(words, values, serial):
                 doubtful[name] = _CALENDAR
+            elif serial and (counts or values[0] >= 1000) and len(values) > 5 and not _QUANTITY.search(words):
+                doubtful[name] = _COUNTER if counts else IDENTIFIER
     # Beside a single other variable, 1, 2, 3, … or a year is what that variable is plotted against.
     return reasons | doubtful if len(numbers) - len(reasons) - len(doubtful) >= 2 else reasons
+
+
+def _is_calendar(words: str, values: np.ndarray, serial: bool) -> bool:
+    """Years under such a name or counting up, or dates written as 202503, 20250301 and so on."""
+    digits = len(str(int(values[0])))
+    if digits not in (4, 6, 8, 10, 12, 14) or not 1500 < values.min() / 10 ** (digits - 4) < 2200:
+        return False
+    if digits == 4:
+        return values.max() < 2200 and (serial or bool(_YEAR.fullmatch(words)))
+    years, months = np.divmod(values[:1000] // 10 ** (digits - 6), 100)
+    return len(values) > 5 and years.max() < 2200 and months.min() >= 1 and months.max() <= 12
+
+
+def margins(numbers: Mapping[str, np.ndarray]) -> list[str]:
+    """The totals column of a two-way table."""
+    *parts, last = [name for name in numbers if name != ROW_NAMES] or [""]
+    is_total = len(parts) > 1 and _TOTAL.fullmatch(last) and np.allclose(sum(numbers[k] for k in parts), numbers[last])
+    return [last] if is_total else []
 
 
 def finite(values: np.ndarray) -> np.ndarray:
@@ -79,9 +105,11 @@ def _all_differ(values: np.ndarray) -> bool:
 
 def is_whole(values: np.ndarray) -> bool:
     # The first few values settle it for nearly every measurement.
-    return values.dtype.kind != "f" or all(
-        np.array_equal(part, np.rint(part), equal_nan=True) for part in (values[:100], values)
-    )
+    if values.dtype.kind != "f":
+        return True
+    if len(values) and np.isfinite(values[0]) and values[0] % 1:
+        return False
+    return all(np.array_equal(part, np.rint(part), equal_nan=True) for part in (values[:100], values))
 
 
 def is_category(column: pd.Series) -> bool:
@@ -97,24 +125,6 @@ def label(candidates: Sequence[pd.Series]) -> str | None:
     distinct = [head for head in heads if head.nunique() >= max(0.9 * len(head), 1)]
     distinct.sort(key=lambda head: head.iloc[:50].astype("str").str.len().mean() > 50)
     return str(distinct[0].name) if distinct else None
-
-
-def missing_code(values: np.ndarray) -> float | None:
-    """A value such as -999 that lies well clear of all the others."""
-    for code in (float(values.min()), float(values.max())) if len(values) > 5 else ():
-        looks_like_one = _CODE.fullmatch(f"{code:.7g}" if abs(code) < 1e5 else f"{code:.12g}")
-        # The first rows are enough to clear 999 in a column that runs from 0 to 999.
-        if looks_like_one and _stands_apart(code, values[:1000]) and _stands_apart(code, values):
-            return code
-    return None
-
-
-def _stands_apart(code: float, values: np.ndarray) -> bool:
-    rest = values[values != code]
-    if not len(rest):
-        return True
-    low, high = float(rest.min()), float(rest.max())
-    return max(low - code, code - high) > high - low or (code <= -99 and low >= 0)
 
 
 def names_an_id(name: str) -> bool:

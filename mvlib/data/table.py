@@ -1,6 +1,6 @@
 """A table as it was read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Self
@@ -10,48 +10,29 @@ import pandas as pd
 
 from mvlib import notes
 from mvlib.data import roles
+from mvlib.data.codes import Codes, given_codes, likely_codes
 from mvlib.data.limits import MAX_VARIABLES
+from mvlib.data.reading import Reading
+from mvlib.data.spread import Long, long_form
+from mvlib.errors import DataError
 from mvlib.lazy import lazy
 from mvlib.notes import Note, counted, listing
-
-ROW_NAMES = "Row name"
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file was read. `header` is the line that holds the names, from 1, or 0 for none."""
-
-    format: str
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header: int | None = None
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        parts = [self.format + (f" in {self.encoding}" if self.encoding else "")]
-        if self.sheet is not None:
-            parts.append(f"sheet '{self.sheet}'")
-        if self.separator:
-            parts.append(f"separated by {SEPARATORS.get(self.separator, repr(self.separator))}")
-        if self.decimal:
-            parts.append("decimal comma" if self.decimal == "," else "decimal point")
-        if self.header is not None:
-            parts.append(f"names on line {self.header}" if self.header else "no header")
-        return f"Read as {', '.join(parts)}."
 
 
 @dataclass(frozen=True)
 class Origin:
-    """What reading found that the parsed values no longer show. Each Series holds one column's cells, by row."""
+    """What reading found that the values no longer show, and what the user asked for.
 
-    notes: Sequence[str] = ()
+    Each Series holds some of a column's cells, by row.
+    """
+
+    notes: Sequence[Note] = ()
     strays: Mapping[str, pd.Series] = field(default_factory=dict)
     markers: Mapping[str, pd.Series] = field(default_factory=dict)
-    codes: Mapping[str, pd.Series] = field(default_factory=dict)
-    margins: Sequence[str] = ()
+    written: Callable[[], pd.DataFrame] | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    codes: Codes | None = None
+    removed_codes: Mapping[str, pd.Series] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,51 +53,73 @@ class Table:
     date: str | None
     categories: list[str]
     missing_codes: dict[str, float]
-    reading: Reading | None = None
-    _origin: Origin = field(default_factory=Origin)
-    _reasons: Mapping[str, roles.Reason] = field(default_factory=dict)
+    codes: dict[str, list[float]]
+    """The missing codes that are analysed as missing."""
+    margins: list[str]
+    """The columns that hold the totals of a two-way table."""
+    reading: Reading | None
+    _origin: Origin
+    _reasons: Mapping[str, roles.Reason]
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, *, reading: Reading | None = None, origin: Origin | None = None) -> Self:
-        """Give the columns of `frame` their roles, and number its rows from 1."""
-        origin = origin or Origin()
+    def from_frame(cls, frame: pd.DataFrame, *, missing_codes: Codes | None = None) -> Self:
+        """Give the columns of `frame` their roles, and number its rows from 1. Codes are as for `read_table`."""
         names, renamed = unique_names([str(name) for name in frame.columns])
-        origin = replace(origin, notes=[*origin.notes, *renamed])
-        rows = pd.RangeIndex(1, len(frame) + 1, name="row")
-        columns = {name: _plain(column) for name, (_, column) in zip(names, frame.set_axis(rows).items(), strict=True)}
-        numbers = {name: column.to_numpy() for name, column in columns.items() if column.dtype.kind in "iuf"}
-        dates = [name for name, column in columns.items() if column.dtype.kind == "M"]
-        texts = [name for name in names if name not in numbers and name not in dates]
+        columns = {name: _plain(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+        return cls.of(columns, None, Origin(list(map(Note, renamed)), codes=missing_codes))
+
+    @classmethod
+    def of(cls, columns: Mapping[str, pd.Series | np.ndarray], reading: Reading | None, origin: Origin) -> Self:
+        if absent := [name for name in origin.roles if name not in columns]:
+            raise DataError(f"There is no column {listing(absent)}. Choose among {listing(columns)}.")
+        arrays = {name: getattr(column, "array", column) for name, column in columns.items()}
+        rows = pd.RangeIndex(1, len(next(iter(arrays.values()), ())) + 1, name="row")
+        numbers = {name: np.asarray(values) for name, values in arrays.items() if values.dtype.kind in "iuf"}
+        data = pd.DataFrame(arrays | numbers, index=rows, copy=False)
+        dates = [name for name, values in arrays.items() if values.dtype.kind == "M"]
+        texts = [name for name in arrays if name not in numbers and name not in dates]
 
         finite = {name: roles.finite(values) for name, values in numbers.items()}
-        reasons = roles.unselected(finite, len(rows), origin.margins)
-        variables = [name for name in numbers if name not in reasons][:MAX_VARIABLES]
-        codes = {name: code for name, values in finite.items() if (code := roles.missing_code(values)) is not None}
+        likely, codes = likely_codes(finite)
+        codes = codes if origin.codes is None else given_codes(finite, origin.codes)
+        finite |= {name: finite[name][~np.isin(finite[name], found)] for name, found in codes.items()}
 
+        margins = roles.margins(numbers)
+        given = {role: [name for name, its in origin.roles.items() if its == role] for role in roles.ROLES}
+        reasons = roles.unselected(finite, len(rows), margins) | dict.fromkeys(origin.roles, roles.CHOSEN)
+        reasons = {name: reason for name, reason in reasons.items() if name not in given["variable"]}
         ids = [name for name, reason in reasons.items() if reason is roles.IDENTIFIER]
-        small = [name for name, values in numbers.items() if roles.is_whole(values)]
+        groups = texts + [name for name, values in numbers.items() if roles.is_whole(values)]
+        groups = [name for name in groups if origin.roles.get(name, "variable") == "variable"]
+        labels = [data[name] for name in texts + ids if name not in origin.roles]
         return cls(
-            data=pd.DataFrame(columns, index=rows, copy=False),
-            variables=variables,
+            data=data,
+            variables=[name for name in numbers if name not in reasons][:MAX_VARIABLES],
             numeric=list(numbers),
-            label=roles.label([columns[name].rename(name) for name in texts + ids]),
-            date=next(iter(dates), None),
-            categories=[name for name in texts + small if roles.is_category(columns[name])],
-            missing_codes=codes,
+            label=next(iter(given["label"]), None) or roles.label(labels),
+            date=next(iter(given["date"] or [name for name in dates if name not in origin.roles]), None),
+            categories=given["group"] + [name for name in groups if roles.is_category(data[name])],
+            missing_codes=likely | {name: found[0] for name, found in codes.items()},
+            codes=codes,
+            margins=margins,
             reading=reading,
             _origin=origin,
             _reasons=reasons,
         )
 
     @lazy
-    def notes(self) -> list[Note]:
-        """What was skipped, renamed or left out."""
-        return self.notes_on(self.variables)
+    def analysed(self) -> pd.DataFrame:
+        """`data`, with `codes` as missing. Every analysis of a Table works on this."""
+        data = self.data.copy(deep=False) if self.codes else self.data
+        for name, codes in self.codes.items():
+            data[name] = data[name].mask(data[name].isin(codes))
+        return data
 
-    @property
-    def margins(self) -> Sequence[str]:
-        """The columns that hold the totals of a two-way table."""
-        return self._origin.margins
+    @lazy
+    def notes(self) -> list[Note]:
+        """What was skipped, renamed or left out. Those of the kind "choice" could have gone another way."""
+        offer = [notes.long_table(self.long.values, self.long.names)] if self.long else []
+        return self.notes_on(self.variables) + offer
 
     def notes_on(self, variables: Sequence[str]) -> list[Note]:
         """`notes`, for an analysis of these columns."""
@@ -129,20 +132,27 @@ class Table:
         cells = [notes.stray_text(name, text.index, text.iloc[0]) for name, text in origin.strays.items()]
         incomplete = np.zeros(len(self.data), bool)
         for name in variables:
-            if not (finite := np.isfinite(values := self.data[name].to_numpy())).all():
+            if not (finite := np.isfinite(values := self.analysed[name].to_numpy())).all():
                 incomplete |= ~finite
                 if len(rows := self.data.index[np.isinf(values)]):
                     cells.append(notes.infinite(name, rows))
-        codes = self.missing_codes
         return [
-            *map(Note, origin.notes),
+            *origin.notes,
             *(notes.unselected(names, reason) for reason, names in unselected.items()),
             *notes.at_most(10, cells, "There are {} more columns with stray or infinite cells."),
             *notes.incomplete_rows(self.data.index[incomplete], len(incomplete)),
-            *(
-                notes.missing_code(code, [k for k in codes if codes[k] == code])
-                for code in dict.fromkeys(codes.values())
-            ),
+            *self.notes_on_codes(variables),
+        ]
+
+    def notes_on_codes(self, variables: Sequence[str]) -> list[Note]:
+        """The missing codes in these columns, and whether they are analysed as missing."""
+        columns: dict[tuple[float, bool], list[str]] = {}
+        for name in filter(self.missing_codes.__contains__, variables):
+            for code in self.codes.get(name, [self.missing_codes[name]]):
+                columns.setdefault((code, name in self.codes), []).append(name)
+        return [
+            notes.missing_code(code, names, int((self.data[names] == code).to_numpy().sum()), treated=treated)
+            for (code, treated), names in columns.items()
         ]
 
     def bad_cells(self, columns: Iterable[str]) -> pd.DataFrame:
@@ -150,7 +160,7 @@ class Table:
         origin = self._origin
         parts = [pd.DataFrame({"row": np.empty(0, int), "column": "", "problem": "", "text": ""})]
         for name in columns:
-            column = self.data[name]
+            column = self.analysed[name]
             bad = column[~np.isfinite(column) if column.dtype.kind == "f" else column.isna()]
             if bad.empty:
                 continue
@@ -158,7 +168,8 @@ class Table:
             for problem, cells in [
                 ("infinite", bad.dropna()),
                 ("missing", origin.markers.get(name)),
-                ("missing", origin.codes.get(name)),
+                ("missing", origin.removed_codes.get(name)),
+                ("missing", self.data.loc[bad.index, name].dropna().loc[np.isfinite] if name in self.codes else None),
                 ("not a number", origin.strays.get(name)),
             ]:
                 if cells is not None and len(cells):
@@ -168,21 +179,59 @@ class Table:
         return pd.concat(parts, ignore_index=True).sort_values("row", kind="stable", ignore_index=True)
 
     def without_codes(self) -> Self:
-        """The table with its likely missing codes treated as missing."""
+        """The table with all its likely missing codes removed from `data`."""
         if not self.missing_codes:
             return self
-        data, codes, lines = self.data.copy(deep=False), dict(self._origin.codes), list(self._origin.notes)
+        data, removed, lines = dict(self.data.items()), dict(self._origin.removed_codes), list(self._origin.notes)
         for name, code in self.missing_codes.items():
-            coded = data[name] == code
-            codes[name] = pd.concat([codes.get(name), data.loc[coded, name]])
+            coded = data[name].isin(self.codes.get(name, [code]))
+            removed[name] = pd.concat([removed.get(name), data[name][coded]])
             data[name] = data[name].mask(coded)
-            lines.append(f"{code:.10g} in {name} is treated as missing ({counted(coded.sum(), 'cell')}).")
-        return self.from_frame(data, reading=self.reading, origin=replace(self._origin, codes=codes, notes=lines))
+            lines.append(notes.missing_code(code, [name], coded.sum(), treated=True))
+        return self.of(data, self.reading, replace(self._origin, removed_codes=removed, notes=lines))
+
+    @lazy
+    def long(self) -> Long | None:
+        """Its columns of names, values and keys, if the table is long."""
+        return long_form(self.analysed, self.variables)
+
+    def spread(self) -> Self:
+        """A `long` table with a column for each name.
+
+        >>> long = pd.DataFrame({"day": [1, 1, 2, 2, 3, 3], "gas": ["no2", "o3"] * 3, "ppb": [3.5, 6, 2, 7, 4, 5]})
+        >>> Table.from_frame(long).spread().data.loc[1].to_dict()
+        {'day': 1.0, 'no2': 3.5, 'o3': 6.0}
+        """
+        if (long := self.long) is None:
+            raise DataError("The table is not long. It needs one column of values, one of names, and keys that repeat.")
+        wide = long.spread(self.analysed)
+        names, renamed = unique_names([str(name) for name in wide])
+        done = (
+            f"{long.values} was spread into a column for each {long.names}, with a row for each {listing(long.keys)}."
+        )
+        if unused := [name for name in self.data if name not in (long.names, long.values, *long.keys)]:
+            done += f" Left out: {listing(unused)}."
+        lines = [*self._origin.notes, *self.notes_on_codes([long.values]), *map(Note, [done, *renamed])]
+
+        def written() -> pd.DataFrame:
+            cells = self.cells()
+            values = long.spread(self.analysed.assign(**{long.values: cells[long.values]})).iloc[:, len(long.keys) :]
+            keys = cells.loc[~self.analysed.duplicated(long.keys), long.keys].reset_index(drop=True)
+            return pd.concat([keys, values], axis=1).set_axis(names, axis=1)
+
+        origin = Origin(
+            lines, written=written, roles=dict.fromkeys(set(long.keys) & set(self.variables), "ignored"), codes=[]
+        )
+        return self.of(dict(wide.set_axis(names, axis=1).items()), self.reading, origin)
+
+    def cells(self) -> pd.DataFrame:
+        """Each cell exactly as the file has it, with any unit, flag or time zone. This is what a download holds."""
+        return self._origin.written().set_axis(self.data.index) if self._origin.written else self.as_written()
 
     def as_written(self) -> pd.DataFrame:
-        """The data with stray text, markers among text, and treated missing codes put back, for export."""
+        """The data with stray text, markers among text, and removed missing codes put back."""
         data = self.data.copy(deep=False)
-        for name, cells in self._origin.codes.items():
+        for name, cells in self._origin.removed_codes.items():
             data[name] = data[name].fillna(cells)
         for name, cells in self._origin.markers.items():
             if data[name].dtype == "str":

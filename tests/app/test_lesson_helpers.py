@@ -40,5 +40,9 @@ def test_whitening_both_sides_leaves_the_canonical_correlations_as_singular_valu
 
 def test_a_column_with_too_many_categories_is_named(opened):
     visit = opened(tab=cross_coefficients.TAB)
-    visit.session.open("towns.csv", ("town,side\n" + "".join(f"t{k},{'ab'[k % 2]}\n" for k in range(300))).encode())
+    visit.session.open(
+        "towns.csv",
+        ("town,side\n" + "".join(f"t{k},{'ab'[k % 2]}\n" for k in range(300))).encode(),
+        {"text_only": True},
+    )
     assert "town has 300 categories" in visit.render().panels[0]["problem"]

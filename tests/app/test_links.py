@@ -47,7 +47,7 @@ def test_a_link_comes_back_whole():
 
 
 def test_every_parameter_is_pinned_and_documented():
-    assert {key for key, _ in parse_qsl(f"{DEFAULTS}&{EVERYTHING}")} == set(SETTINGS)
+    assert {key for key, _ in parse_qsl(f"{DEFAULTS}&{EVERYTHING}")} == {*SETTINGS, "codes"}
     assert set(SETTINGS) <= set(re.findall(r"`(\w+)`", (ROOT / "docs/app.md").read_text("utf-8")))
 
 

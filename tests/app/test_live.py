@@ -89,7 +89,6 @@ def test_the_snippet_reproduces_the_page(query, inputs, monkeypatch):
     if query == "file":
         monkeypatch.chdir(inputs)
         session.open("b_missing_code.csv", (inputs / "b_missing_code.csv").read_bytes(), {"separator": ","})
-        session[s.CODES] = True
     exec(export.snippet(View(session), judge(View(session))), names := {})
     for name, shown in judge(View(session)).results.items():
         reproduced = names[name].to_frame()

@@ -110,7 +110,7 @@ def test_the_data_page_overrides_the_reading_and_chooses_columns(inputs):
     widget(app.multiselect, "Variables").set_value(["sample_id", "mass_g"]).run()
     widget(app.multiselect, "logarithm").set_value(["mass_g"]).run()
     assert app.session_state["visit"].session.data.names == ["sample_id", "log(mass_g)"]
-    assert "of 29 rows" in words(widget(app.number_input, "Header row").set_value(2).run())
+    assert "of 29 rows" in words(widget(app.number_input, "Names on line").set_value(2).run())
 
 
 def test_rows_left_out_follow_the_choice_of_columns(inputs):

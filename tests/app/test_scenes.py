@@ -83,7 +83,7 @@ def problems(session, validate=False):
 
 def opened(name, content):
     session = Session()
-    session.open(name, content)
+    session.open(name, content, {"text_only": True})
     assert session.private
     return session
 

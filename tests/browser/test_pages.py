@@ -49,8 +49,8 @@ def test_odd_names_appear_letter_for_letter(visit, inputs):
     assert tab.page.locator(".live .ytitle").first.text_content() == names[1]
 
 
-def test_one_click_treats_a_missing_code_as_missing(visit, inputs):
-    tab = visit().upload(inputs / "b_missing_code.csv").press("Treat it as missing").expect("3 rows with blanks")
+def test_a_repeated_code_is_missing_by_default(visit, inputs):
+    tab = visit().upload(inputs / "b_missing_code.csv").expect("3 rows with blanks")
     assert "15.56" in tab.press("Classical").expect("1 of 27 rows").text
 
 

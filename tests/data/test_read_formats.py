@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from mvlib.data import limits
-from mvlib.data.read import read_table, sheet_names
+from mvlib.data.read import read_table
 from mvlib.errors import DataError, LimitError
 
 ROWS = [["x", "y"], [1.234, 2], [2.125, 7], [3.125, 4]]
@@ -58,11 +58,9 @@ def parquet(**columns):
     return file.getvalue()
 
 
-def test_a_cover_sheet_is_passed_over_and_mentioned():
+def test_a_cover_sheet_is_passed_over():
     table = read_table(xlsx(About=[["Read me"], ["first"]], Empty=[], Data=ROWS))
     assert (table.reading.sheet, table.reading.sheets) == ("Data", ("About", "Empty", "Data"))
-    assert "'About' holds no table" in table.notes[0]
-    assert "also has 'About' and 'Empty'" in table.notes[1]
 
 
 def test_a_sheet_is_chosen_by_name_or_position():
@@ -72,11 +70,6 @@ def test_a_sheet_is_chosen_by_name_or_position():
         read_table(data, sheet="D")
     with pytest.raises(DataError, match="empty"):
         read_table(data, sheet="C")
-
-
-def test_sheet_names_never_fails():
-    data = xlsx(A=[], B=[])
-    assert [sheet_names(case) for case in (data, data[:500], b"a,b", b"")] == [["A", "B"], [], [], []]
 
 
 def test_stored_numbers_ignore_the_decimal_mark_of_text_beside_them():

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mvlib.data.read import blocks, read_table
+from mvlib.data.read import read_table
+from mvlib.data.read import text as text_module
 from mvlib.errors import AmbiguousError, DataError
 
 nan = np.nan
@@ -108,7 +109,7 @@ Cy             170.0  66.1
 
 def test_names_with_spaces_are_not_shifted():
     assert read("mass (g) length (mm)\n1.5 2\n12.5 7\n").variables == ["mass (g)", "length (mm)"]
-    assert "not used as names" in notes(read("body mass total length\n1.5 2\n12.5 7\n"))
+    assert "No line of names was used" in notes(read("body mass total length\n1.5 2\n12.5 7\n"))
 
 
 def test_group_headings_tell_repeated_names_apart():
@@ -134,10 +135,16 @@ def test_a_table_may_be_all_text():
     assert (table.variables, table.categories, len(table.data)) == ([], ["hair", "eye"], 3)
 
 
-@pytest.mark.parametrize("row", ["Max,2,2", "Average,7,1", "Total Recall,9,9", "Zimbabwe,,", "NA,NA,NA", "Cy,ill,ill"])
+@pytest.mark.parametrize("row", ["Max,2,2", "Average,7,1", "Total Recall,9,9", "NA,NA,NA", "Cy,ill,4"])
 def test_an_odd_first_or_last_row_is_still_data(row):
     rows = "Ann,1,2\nBob,3,5\n"
     assert len(read(f"name,a,b\n{rows}{row}\n").data) == len(read(f"name,a,b\n{row}\n{rows}").data) == 3
+
+
+@pytest.mark.parametrize("row", ["Zimbabwe,,", "Cy,ill,ill"])
+def test_a_line_with_no_numbers_is_a_row_among_the_rows_and_is_listed_at_the_end(row):
+    assert len(read(f"name,a,b\nAnn,1,2\n{row}\nBob,3,5\n").data) == 3
+    assert "Left out line 4, below the table" in notes(read(f"name,a,b\nAnn,1,2\nBob,3,5\n{row}\n"))
 
 
 @pytest.mark.parametrize(
@@ -152,7 +159,7 @@ def test_an_odd_first_or_last_row_is_still_data(row):
 def test_summary_rows_are_left_out_and_mentioned(rows):
     table = read(f"g,x,y\n{rows}\n")
     check(table, x=[10, 30, 50, 10])
-    assert notes(table).count("was left out") == len(rows.splitlines()) - 4
+    assert "as a summary of other rows" in notes(table)
 
 
 def test_a_line_with_too_many_cells_gives_no_shifted_values():
@@ -199,8 +206,7 @@ def test_blocks_do_not_change_the_table(monkeypatch, remark):
     lines[7001] = "jammed,2,c"
     text = "x,y,remark\n" + "\n".join(lines)
     whole = read(text)
-    cut = blocks._cut
-    monkeypatch.setattr(blocks, "_cut", lambda data, size, quoted: cut(data, 20_000, quoted))
+    monkeypatch.setattr(text_module, "BLOCK_BYTES", 10_000)
     pd.testing.assert_frame_equal(read(text).data, whole.data)
     assert whole.bad_cells(["x"]).to_numpy().tolist() == [[7002, "x", "not a number", "jammed"]]
 

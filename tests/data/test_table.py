@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from mvlib.data.read import read_table
-from mvlib.data.table import Reading, Table
+from mvlib.data.reading import Reading
+from mvlib.data.table import Table
 
 NOISE = np.random.default_rng(0).normal(size=(12, 2))
 RISING = [3, 5, 6, 10, 11, 15, 20, 22, 23, 30, 41, 50]

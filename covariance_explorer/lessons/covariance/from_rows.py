@@ -34,7 +34,7 @@ def scene(view: View) -> mv.Gaussian:
     centred, unbiased = view.toggle(CENTRED), view.toggle(UNBIASED)
     two, count = common.pair(view, more=True), view.slider(BOXES, more=True)
     data, n, column = two.data, two.model.n, view.pick(WEIGHT, _weight_columns(view.session), more=True)
-    weights = None if column == NONE else data.table.data[column]
+    weights = None if column == NONE else data.table.analysed[column]
     model, plain = _weighted(data, two.rows, column, unbiased)
     mean, ratio = model.mean, model.cov[0, 0] / plain.cov[0, 0]
     shown = model if centred else mv.Gaussian(mean, model.cov + ratio * np.outer(mean, mean))
@@ -94,14 +94,14 @@ def scene(view: View) -> mv.Gaussian:
 @memo
 def _weighted(data: Dataset, rows: Rows, column: str, unbiased: bool) -> tuple[mv.Gaussian, mv.Gaussian]:
     """The fit as the controls ask for it, and the one with divisor n."""
-    weights = None if column == NONE else data.table.data[column].to_numpy(dtype=float)
+    weights = None if column == NONE else data.table.analysed[column].to_numpy(dtype=float)
     return mv.fit(rows, weights=weights, ddof=unbiased), mv.fit(rows, weights=weights, ddof=0)
 
 
 @memo
 def _not_negative(data: Dataset) -> list[str]:
     names = [] if data.recipe else data.table.numeric
-    return [name for name in names if data.table.data[name].min() >= 0 < data.table.data[name].max()]
+    return [name for name in names if data.table.analysed[name].min() >= 0 < data.table.analysed[name].max()]
 
 
 TAB = Tab("rows", "Built from rows", scene)

@@ -109,7 +109,7 @@ def _groups(view: View, two: Pair) -> mv.Gaussian:
     if data.group is None:
         view.show(button("Open the penguins", {s.SOURCE: "penguins"}, style="main"))
         raise mv.DataError("No group column is chosen. Choose one on the Data page, or open an example that has one.")
-    groups = data.table.data[data.group]
+    groups = data.table.analysed[data.group]
     fits, pooled = common.group_fits(data, two.rows)
     view.layout(across=1)
     view.chart(

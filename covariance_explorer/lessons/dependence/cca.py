@@ -56,7 +56,7 @@ def scene(view: View) -> None:
     cloud = data.cloud(view[s.SELECTED])
     cloud = replace(cloud, names=names, columns=list(scores[cloud.at].T), width=2)
     if by_group and data.group:
-        groups = data.table.data[data.group]
+        groups = data.table.analysed[data.group]
         fits, pooled = common.group_fits(data, scores)
         view.chart(replace(plot.group_ellipses(cloud, groups, fits, pooled), title="The discriminant view"), wide=3)
     else:
@@ -94,7 +94,7 @@ def _canonical(data: Dataset, left: list[str], right: list[str]) -> tuple[mv.Can
     if right:
         result = mv.cca(x, data.rows.select([data.names.index(name) for name in right]))
         return result, np.column_stack([result.x_scores[:, 0], result.y_scores[:, 0]])
-    result = mv.discriminant(x, data.table.data[data.group])
+    result = mv.discriminant(x, data.table.analysed[data.group])
     return result, np.column_stack([result.x_scores, x.array()[:, 0]])[:, :2]
 
 

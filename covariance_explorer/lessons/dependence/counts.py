@@ -72,7 +72,7 @@ def _as_counts(table: mv.Table, chosen: list[str]) -> pd.DataFrame:
 @memo
 def _count_pairs(data: Dataset, first: str, second: str) -> pd.DataFrame:
     """The two-way table of two categorical columns, over the rows that have both."""
-    a, b = data.table.data[first], data.table.data[second]
+    a, b = data.table.analysed[first], data.table.analysed[second]
     (i, rows), (j, columns) = (pd.factorize(column, sort=True) for column in (a, b))
     for column, levels in ((a, rows), (b, columns)):
         _check_levels(len(levels), str(column.name))

@@ -11,7 +11,7 @@ from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import table
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Download, Tab, View
-from covariance_explorer.shell.uploads import PASTED
+from covariance_explorer.shell.uploads import OWN_OPTIONS, PASTED
 from mvlib import plot
 from mvlib.data.export import with_verdicts
 from mvlib.notes import listing
@@ -55,8 +55,8 @@ def _methods(view: View, found: Verdicts) -> str:
     text = found.chosen.methods()
     if found.data.logged:
         text = f"We took the natural logarithm of {listing(found.data.logged, most=30)}. {text}"
-    if view[s.CODES]:
-        text = f"Likely missing codes were treated as missing. {text}"
+    table = found.data.table
+    text = " ".join([*table.notes_on_codes([name for name in found.data.variables if name in table.codes]), text])
     return text + (" T² is reported with each row left out of its own fit." if _leaves_one_out(view, found) else "")
 
 
@@ -66,7 +66,7 @@ def verdict_table(view: View) -> bytes:
         "robust " if name == "robust" else "": verdicts.as_shown(one, _leaves_one_out(view, found))
         for name, one in found.results.items()
     }
-    return mv.to_csv(with_verdicts(view.data.table.as_written(), results))
+    return mv.to_csv(with_verdicts(view.data.table.cells(), results))
 
 
 def report(view: View) -> str:
@@ -113,14 +113,15 @@ def report(view: View) -> str:
 def snippet(view: View, found: Verdicts) -> str:
     data = found.data
     lines = ["import mvlib as mv", "", *_reading_code(view)]
-    columns = "table" if data.variables == data.table.variables else f"table.data[{data.variables!r}]"
+    frame = "analysed" if data.table.codes else "data"
+    columns = "table" if data.variables == data.table.variables else f"table.{frame}[{data.variables!r}]"
     if data.logged:
         lines.append(f"data = mv.log_columns({columns}, {data.logged!r})")
     options = ["data" if data.logged else columns, f"alpha={found.chosen.alpha:g}"]
     if found.chosen.fdr:
         options.append("fdr=True")
     if found.group:
-        options.append(f"groups=table.data[{found.group!r}]")
+        options.append(f"groups=table.{frame}[{found.group!r}]")
     if found.left_out:
         options.append(f"leave_out={list(found.left_out)}")
     if found.screened:
@@ -142,9 +143,9 @@ def _reading_code(view: View) -> list[str]:
         return [f"table = mv.example({view[s.SOURCE]!r})"]
     arguments = [
         repr(PASTED_FILE if upload.name == PASTED else upload.name),
-        *(f"{k}={v!r}" for k, v in upload.options.items()),
+        *(f"{k}={v!r}" for k, v in upload.options.items() if k not in OWN_OPTIONS),
     ]
-    line = f"table = mv.read_table({', '.join(arguments)})" + (".without_codes()" if view[s.CODES] else "")
+    line = f"table = mv.read_table({', '.join(arguments)})" + (".spread()" if upload.options.get("spread") else "")
     return [f"# First save the pasted cells as {PASTED_FILE}.", line] if upload.name == PASTED else [line]
 
 

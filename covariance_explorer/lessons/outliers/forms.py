@@ -35,10 +35,8 @@ def new_rows(session: Session) -> None:
 
 def take_second(session: Session, name: str, content: bytes) -> None:
     """One row is enough here. If it cannot be read as it is, the first file's options and decimal mark are tried."""
-    upload = Upload.read(name, content, {"min_rows": 1})
-    if upload.table is None and (first := session.upload) and first.table and first.table.reading:
-        again = Upload.read(name, content, {"min_rows": 1, "decimal": first.table.reading.decimal, **first.options})
-        upload = again if again.table else upload
+    first = session.upload
+    upload = first.follower(name, content, min_rows=1) if first else Upload.read(name, content, {"min_rows": 1})
     if upload.table is None:
         kept = f" Still judging {session.second.name}." if session.second else ""
         session.notices.append(f"{name} could not be read. {upload.problem}{kept}")

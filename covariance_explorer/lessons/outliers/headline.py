@@ -110,12 +110,14 @@ def _telling_group(data: Dataset, scores: Scores) -> tuple[str | None, str]:
     candidates = [] if data.recipe else [name for name in data.table.categories[:10] if _large_groups(data, name)]
     apart = Rows(scores.apart.astype(float)[:, None])
     if apart.source.any():
-        shares = {name: variance_explained(apart, data.table.data[name]) for name in candidates}
+        shares = {name: variance_explained(apart, data.table.analysed[name]) for name in candidates}
         if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.7:
             return best, f"The column {best} explains the separate group."
     # A numeric column with few values is often a measurement, which would explain its own correlates.
     shares = {
-        name: variance_explained(data.rows, data.table.data[name]) for name in candidates if name not in data.variables
+        name: variance_explained(data.rows, data.table.analysed[name])
+        for name in candidates
+        if name not in data.variables
     }
     if shares and shares[best := max(shares, key=shares.__getitem__)] > EXPLAINS_MUCH:
         return best, f"The column {best} explains {shares[best]:.0%} of the spread."
@@ -125,7 +127,7 @@ def _telling_group(data: Dataset, scores: Scores) -> tuple[str | None, str]:
 @memo
 def _large_groups(data: Dataset, column: str) -> bool:
     """Whether most rows are in a group that is large enough for a fit of its own."""
-    sizes = data.table.data[column].value_counts()
+    sizes = data.table.analysed[column].value_counts()
     return bool(sizes[sizes >= FEWEST_IN_GROUP].sum() > data.n / 2)
 
 
@@ -144,7 +146,7 @@ def by_group(view: View, found: Verdicts) -> None:
 @memo
 def _groups(data: Dataset, scores: Scores) -> tuple[Ints, list[object], Ints]:
     """Each row's group as a code; and for each code, its label and its number of rows with a verdict."""
-    codes, labels = pd.factorize(data.table.data[data.group])
+    codes, labels = pd.factorize(data.table.analysed[data.group])
     codes = np.where(codes < 0, len(labels), codes)
     return codes, [*labels, "(no group)"], np.bincount(codes[~np.isnan(scores.t2)], minlength=len(labels) + 1)
 

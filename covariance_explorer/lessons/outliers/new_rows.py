@@ -63,10 +63,8 @@ def scene(view: View) -> None:
     for note in new.notes[:4]:
         view.say("{}", note, tone="warn small")
     if source is not view.data:
-        for note in source.table.notes_on([])[:4]:
+        for note in [*source.table.notes_on_codes(source.variables), *source.table.notes_on([])][:4]:
             view.say("{}: {}", source.title, note, tone="small")
-        if source.table.missing_codes:
-            view.show(button("Treat it as missing", {s.CODES: True}))
     if view[s.SOURCE] != "drift" and not view.session.private:
         view.show(button("Open a process that drifts", {s.SOURCE: "drift", MODE: "rest"}))
 
@@ -86,7 +84,7 @@ def judged(view: View) -> tuple[mv.Outliers, Dataset]:
     model, second = baseline(View(view.session))[0], None if view[MODE] == "rest" else view.session.second
     if view[MODE] == "file" and second is None:
         raise mv.DataError("There are no new rows yet; drop in a second file.")
-    return _judged(view.data, model, second, view[s.CODES], _first(view))
+    return _judged(view.data, model, second, _first(view))
 
 
 @memo
@@ -97,10 +95,8 @@ def _own_verdicts(data: Dataset, count: int, left_out: tuple[int, ...]) -> mv.Ou
 
 
 @memo
-def _judged(
-    data: Dataset, model: Baseline, second: Upload | None, codes: bool, first: int
-) -> tuple[mv.Outliers, Dataset]:
-    table = second and (second.without_codes if codes else second.table)
+def _judged(data: Dataset, model: Baseline, second: Upload | None, first: int) -> tuple[mv.Outliers, Dataset]:
+    table = second and second.table
     source = Dataset(second.name, table) if second and table else data
     if first >= source.n:
         raise mv.DataError("The baseline takes every row, so none is left to judge. Use a second file.")
@@ -108,7 +104,7 @@ def _judged(
         if model.columns in (None, tuple(source.names)):
             rows = source.rows
         else:
-            rows = replace(Rows.of(with_logs(source.table.data, model.names), model.columns), labelled=False)
+            rows = replace(Rows.of(with_logs(source.table.analysed, model.names), model.columns), labelled=False)
         rows = rows.take(slice(first, None))
         if isinstance(model, mv.Gaussian):
             return mv.outliers(rows, reference=model), source
@@ -137,7 +133,7 @@ def _chart(result: mv.Outliers, source: Dataset, title: str, top: float = 0) -> 
 
 def _verdict_file(view: View) -> bytes:
     new, source = judged(view)
-    return mv.to_csv(with_verdicts(source.table.as_written().loc[new.scores.rows.labels], {"": new.at(view[s.ALPHA])}))
+    return mv.to_csv(with_verdicts(source.table.cells().loc[new.scores.rows.labels], {"": new.at(view[s.ALPHA])}))
 
 
 _SAVE = Download("Save this baseline", "baseline.json", lambda view: mv.save_baseline(baseline(view)[0]), baseline)

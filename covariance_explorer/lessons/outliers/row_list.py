@@ -82,7 +82,7 @@ def group_names(data: Dataset, scores: Scores, at: Ints) -> list[str]:
     own = (
         [""] * len(at)
         if data.recipe or not data.group
-        else data.table.data[data.group].iloc[at].astype("str").fillna("")
+        else data.table.analysed[data.group].iloc[at].astype("str").fillna("")
     )
     return [
         f"{short(name, 24)} {'▲ separate' if apart else ''}".strip()

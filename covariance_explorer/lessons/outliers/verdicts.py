@@ -95,19 +95,19 @@ def judge(view: View) -> Verdicts:
 
 @memo
 def _screened(data: Dataset, group: str | None, left_out: tuple[int, ...], as_is: tuple[str, ...]) -> mv.Outliers:
-    return mv.screen(data.rows, groups=group and data.table.data[group], leave_out=left_out, as_is=as_is)
+    return mv.screen(data.rows, groups=group and data.table.analysed[group], leave_out=left_out, as_is=as_is)
 
 
 @memo
 def _classical(data: Dataset, group: str | None, left_out: tuple[int, ...]) -> mv.Outliers:
     if not (group or left_out):
         return data.classical
-    return mv.outliers(data.rows, groups=group and data.table.data[group], leave_out=left_out)
+    return mv.outliers(data.rows, groups=group and data.table.analysed[group], leave_out=left_out)
 
 
 @memo
 def _robust(data: Dataset, group: str | None, left_out: tuple[int, ...], support: float) -> mv.Outliers:
-    groups = group and data.table.data[group]
+    groups = group and data.table.analysed[group]
     return mv.outliers(data.rows, robust=True, support=support, groups=groups, leave_out=left_out)
 
 

@@ -150,7 +150,7 @@ def _contrast(data: Dataset, rows: tuple[int, ...], group: str | None) -> pd.Dat
     """Against all other rows or, with a `group` column, those of the same groups."""
     at, peers = data.positions(rows), np.ones(data.n, bool)
     if group:
-        peers = data.table.data[group].isin(data.table.data[group].iloc[at]).to_numpy()
+        peers = data.table.analysed[group].isin(data.table.analysed[group].iloc[at]).to_numpy()
     if peers.sum() < len(at) + 3 or (columns := contrast(data.rows, at, peers).dropna()).empty:
         whole = "in these groups " if group else ""
         raise mv.DataError(f"Nearly every row {whole}is selected, so there are none to compare with. Select fewer.")

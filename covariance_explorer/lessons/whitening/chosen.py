@@ -47,7 +47,7 @@ def _names(view: View) -> list[str]:
 
 def _whitened_table(view: View) -> bytes:
     """Every row, with its labels and its z. A row with a missing cell has empty z."""
-    data, frame = view.data, view.data.table.data
+    data, frame = view.data, view.data.table.cells()
     labels = frame[[name for name in frame if name not in data.table.numeric or name in (data.label, data.group)]]
     z = pd.DataFrame(_whitening(view).whiten(data.rows), frame.index, _names(view), copy=False)
     return mv.to_csv(joined(frame.index.to_frame(), labels, z))

@@ -1,42 +1,72 @@
 """Files to tables.
 
-`source` tells the format. `text`, `workbook` and `parquet` each turn theirs into a `Body` of cells, with the help
-of `separator`, `aligned`, `header`, `blocks` and `extent`. `assemble` makes that a `Table`, with `numbers`,
-`dates` and `summaries`.
+`source` tells the format. `text` and `workbook` make a `Grid` of `cells`. `find` finds its tables by their `pattern`,
+with their `names` and `summaries`. `choice` takes one, `layout` settles its columns, `columns` converts them with
+`numbers` and `dates`, and `report` says what was left out. `typed` reads the formats that store names and types.
 """
 
-from mvlib.data.read.parquet import read_parquet
-from mvlib.data.read.source import Source, format_of, load
-from mvlib.data.read.text import read_text
-from mvlib.data.read.workbook import read_workbook, sheet_names
-from mvlib.data.table import Table
-from mvlib.errors import DataError
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-__all__ = ["read_table", "sheet_names"]
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mvlib.data.codes import Codes
+from mvlib.data.read import report
+from mvlib.data.read.choice import choose, corrected
+from mvlib.data.read.columns import Columns
+from mvlib.data.read.find import Found
+from mvlib.data.read.grid import Block, Grid
+from mvlib.data.read.layout import NO_ROWS, NO_TABLE, Layout, lay_out
+from mvlib.data.read.source import Source, format_of, load, to_utf8
+from mvlib.data.read.text import text_grid
+from mvlib.data.read.typed import read_typed
+from mvlib.data.read.workbook import Workbook
+from mvlib.data.reading import Reading
+from mvlib.data.roles import ROLES, ROW_NAMES
+from mvlib.data.table import Origin, Table, unique_names
+from mvlib.errors import DataError
+from mvlib.notes import Note, listing
 
 
 def read_table(
     source: Source,
     *,
-    sheet: int | str = 0,
+    sheet: int | str | None = None,
+    table: int | None = None,
+    header: int | None = None,
+    first_line: int | None = None,
+    last_line: int | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
-    header: int | None = None,
+    day_first: bool | None = None,
+    roles: Mapping[str, str] | None = None,
+    missing_codes: Codes | None = None,
     min_rows: int = 2,
 ) -> Table:
-    r"""Read delimited text, a workbook or a Parquet file.
+    r"""Find the table in delimited text or a workbook, or read a Parquet, SPSS, Stata or ARFF file.
+
+    Whatever is not given is found from the content. Lines are numbered as the file or the sheet does, from 1.
 
     Parameters:
-        source: A path, bytes or a file object. URLs are not fetched.
+        source: A path, bytes or a file object, which may be packed with gzip or zip. URLs are not fetched.
         sheet: A worksheet's name, or its position from 0.
-        encoding, separator, decimal: Found from the content unless given. `separator=" "` means runs of whitespace.
-        header: The line that holds the names, from 1, or 0 if none does. Found unless given.
+        table: Which of the tables in the file or the sheet, from 1.
+        header: The line that holds the names, or 0 if none does.
+        first_line, last_line: The lines of the first and the last row.
+        encoding, separator, decimal: For text. `separator=" "` means runs of whitespace.
+        day_first: Whether 01/02/2024 is in February.
+        roles: By column name: "variable", "label", "group", "date" or "ignored".
+        missing_codes: The numbers that stand for missing, for every column or by column name. `[]` means none.
         min_rows: Give 1 to accept a single row, to judge against a baseline.
     Returns:
         A `Table`, with notes on everything that was left out.
     References:
-        docs/files.md lists the rules.
+        docs/files.md gives the rule.
 
     >>> read_table(b"Trial 4\n\nx;y\n0,435;2\n1,5;7\n").data
              x  y
@@ -48,19 +78,112 @@ def read_table(
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
         raise DataError(f"The separator must be one character, such as ',', ';' or a tab, not {separator!r}.")
-    if header is not None and (type(header) is not int or header < 0):
-        raise DataError(f"The header must be a line number from 1, or 0 for no header, not {header!r}.")
+    for option, value in {"table": table, "header": header, "first_line": first_line, "last_line": last_line}.items():
+        if value is not None and (type(value) is not int or value < (option != "header")):
+            raise DataError(f"`{option}` must be a whole number from 1, not {value!r}.")
+    order = [line for line in (header and header + 1, first_line, last_line) if line]
+    if order != sorted(order):
+        raise DataError("The names must lie above the first row, and that above the last. Choose other lines.")
+    if wrong := [role for role in (roles or {}).values() if role not in ROLES]:
+        raise DataError(f"{wrong[0]!r} is not a role. Choose among {listing(ROLES)}.")
 
     data, was_text = load(source)
-    match format_of(data):
-        case "workbook":
-            table = read_workbook(data, sheet=sheet, decimal=decimal, header=header)
-        case "parquet":
-            table = read_parquet(data, decimal=decimal)
-        case _:
-            encoding = "utf-8" if was_text else encoding
-            table = read_text(data, encoding=encoding, separator=separator, decimal=decimal, header=header)
-    if (count := len(table.data)) < min_rows:
-        found = "1 row was" if count == 1 else f"{count:,} rows were"
-        raise DataError(f"Only {found} found; a covariance needs more. Add more rows.")
-    return table
+    columns, reading = Columns(roles or {}, decimal, day_first), Reading(format_of(data))
+    notes = columns.notes
+    if reading.format in ("text", "a workbook"):
+        grid_of: Callable[[Any], Grid]
+        sheets: Sequence[str | None]
+        if reading.format == "text":
+            data, encoding, others = to_utf8(data, "utf-8" if was_text else encoding)
+            grid_of, sheets = lambda _: text_grid(data, separator, decimal), [None]
+            reading = replace(reading, encoding=encoding)
+            if others:
+                notes.append(Note(f"The text was read as {encoding}, and could also be {listing(others)}.", "choice"))
+        else:
+            book = Workbook(data)
+            grid_of, sheets, reading = book.grid, _sheets(book, sheet), replace(reading, sheets=tuple(book.sheets))
+        place, found, places = choose(grid_of, sheets, table, notes)
+        reading = replace(reading, sheet=place.sheet, table=place.table, tables=places)
+        reading, laid = _add_found(columns, corrected(found, header, first_line, last_line), reading, header)
+        written = partial(_written, data, reading, laid)
+    else:
+        frame, left_out = read_typed(data, reading.format)
+        notes += map(Note, left_out)
+        written = _add_typed(columns, frame).copy
+
+    columns.finish()
+    if [column.dtype for column in columns.data.values()] == ["str"]:
+        raise DataError(NO_TABLE)
+    if (count := len(next(iter(columns.data.values())))) < min_rows:
+        found_rows = "1 row was" if count == 1 else f"{count:,} rows were"
+        raise DataError(f"Only {found_rows} found; a covariance needs more. Add more rows.")
+    origin = Origin(notes, columns.strays, columns.markers, written, roles or {}, missing_codes)
+    return Table.of(columns.data, reading, origin)
+
+
+def _add_found(columns: Columns, found: Found, reading: Reading, header: int | None) -> tuple[Reading, Layout]:
+    grid, notes = found.pattern.grid, columns.notes
+    laid = lay_out(found, bool(header), notes)
+    notes += report.left_out(found, laid, [place for place in reading.tables if place.sheet == reading.sheet])
+    notes += report.doubts(grid, laid)
+    laid = replace(laid, names=_names(laid.names or [""] * len(laid.columns), notes, asked=header == 0))
+    mark = columns.read(grid, laid.rows, dict(zip(laid.names, laid.columns, strict=True)), laid.overfull)
+    return replace(
+        reading,
+        separator=grid.separator,
+        decimal=mark if grid.separator or mark == "," else None,
+        header=int(grid.lines[laid.headers[0]]) if laid.headers else 0,
+        first_line=int(grid.lines[laid.rows[0]]),
+        last_line=int(grid.lines[laid.rows[-1]]),
+        excerpt=report.excerpt(grid, laid),
+    ), laid
+
+
+def _sheets(book: Workbook, sheet: int | str | None) -> Sequence[str | None]:
+    if sheet is None:
+        return book.visible or book.sheets
+    if sheet not in book.sheets and sheet not in range(len(book.sheets)):
+        raise DataError(
+            f"The workbook has no sheet {sheet!r}. Choose one of its sheets: {listing(book.sheets, most=20)}."
+        )
+    return [sheet if isinstance(sheet, str) else book.sheets[sheet]]
+
+
+def _names(names: list[str], notes: list[Note], *, asked: bool = False) -> list[str]:
+    if not any(names):
+        names = [f"Column {position}" for position in range(1, len(names) + 1)]
+        text = "No line of names was used, so the columns are called Column 1, Column 2 and so on."
+        notes.append(Note(text, "other" if asked else "choice"))
+    elif not names[0] and all(names[1:]):
+        names = [ROW_NAMES, *names[1:]]
+        notes.append(Note(f"The first column has no name, and is called '{ROW_NAMES}'."))
+    names, renamed = unique_names(names)
+    notes += map(Note, renamed)
+    return names
+
+
+def _add_typed(columns: Columns, frame: pd.DataFrame) -> pd.DataFrame:
+    """Text may still hold numbers or dates."""
+    if frame.empty:
+        raise DataError(NO_ROWS)
+    frame, rows = frame.set_axis(_names(list(frame.columns), columns.notes), axis=1), np.arange(len(frame))
+    for name, column in frame.items():
+        if column.dtype.kind in "iuf":
+            columns.add(name, column.to_numpy())
+        elif column.dtype.kind == "M":
+            columns.data[name] = column.dt.tz_localize(None)
+        else:
+            block = Block([pa.chunked_array(column.astype("str")).combine_chunks()], rows, rows)
+            columns.read(Grid([block].__getitem__, [len(rows)], 1, None), rows, {name: 0})
+    return frame
+
+
+def _written(data: bytes, reading: Reading, laid: Layout) -> pd.DataFrame:
+    """The cells take more room than the numbers, so they are read again when they are wanted."""
+    grid = Workbook(data).grid(reading.sheet) if reading.sheet else text_grid(data, reading.separator, ".", lean=False)
+    cells = {name: grid.column(at, laid.rows) for name, at in zip(laid.names, laid.columns, strict=True)}
+    for k in laid.overfull:
+        cells[laid.names[-1]][k] = (
+            (grid.separator or "").join(grid.row(laid.rows[k])[laid.columns[-1] :]).rstrip(grid.separator)
+        )
+    return pd.DataFrame(cells, copy=False)

@@ -1,22 +1,27 @@
-"""How far a workbook's cells reach, found without building them.
+"""What calamine does not tell: how far a workbook's cells reach before they are built, and what is hidden.
 
 calamine allocates a sheet's whole rectangle at once, and ends the process if it cannot.
 """
 
+import html
 import io
 import posixpath
 import re
 import struct
 import zipfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from xml.etree import ElementTree
 
 from mvlib.data import limits
 from mvlib.data.read.source import REMEDY
 from mvlib.errors import DataError
 
+Cell = tuple[int, int]
+
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 _XLSX_SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
+_XLSX_HIDDEN = re.compile(rb"""<(?:\w+:)?row r="(\d+)"[^>]*\shidden="(?:1|true)""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*|/|)>")
 _ODS_REPEAT = re.compile(rb"""-repeated\s*=\s*["'](\d+)""")
 
@@ -31,10 +36,10 @@ def check_archive(data: bytes) -> None:
         if "content.xml" in members:
             _check_ods(archive)
         elif not any(member.startswith("xl/") for member in members):
-            raise DataError(f"The file is a ZIP archive or a document, not a workbook. Unpack it first. {REMEDY}")
+            raise DataError(f"The file is a document or another archive, not a workbook. {REMEDY}")
 
 
-def check_sheets(data: bytes, sheet: str) -> None:
+def check_sheet(data: bytes, sheet: str) -> None:
     """The check that must come before an Excel sheet is loaded. An old .xls sheet is too small to need it."""
     if not data.startswith(b"PK"):
         return
@@ -44,6 +49,26 @@ def check_sheets(data: bytes, sheet: str) -> None:
         for member in archive.infolist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.bin", member.filename):
                 _check_xlsb(archive, member)
+
+
+def hidden_and_merged(data: bytes, sheet: str) -> tuple[list[int], list[tuple[Cell, Cell]] | None]:
+    """The rows that an .xlsx or .ods sheet hides, from 1, and the first and last of each merged range in ODS."""
+    with zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else nullcontext() as archive:
+        members = archive.namelist() if archive else []
+        if archive and "xl/workbook.xml" in members:
+            blocks = _blocks(archive, _sheet_path(archive, sheet))
+            return [int(row) for block in blocks if b"hidden" in block for row in _XLSX_HIDDEN.findall(block)], None
+        if not archive or "content.xml" not in members:
+            return [], None
+        hidden, merged, inside = [], [], False
+        for tag, attributes, _, (row, column), _ in _ods_tags(archive):
+            if tag == b"table":
+                inside = f'name="{sheet}"' in html.unescape(attributes.decode())
+            elif inside and tag == b"table-row" and re.search(b'visibility="(collapse|filter)', attributes):
+                hidden.append(row)
+            elif inside and (span := re.search(rb'rows-spanned="(\d+)', attributes)):
+                merged.append(((row - 1, column - 1), (row - 2 + int(span[1]), column - 1)))
+        return hidden, merged
 
 
 def _sheet_path(archive: zipfile.ZipFile, name: str) -> str:
@@ -103,28 +128,32 @@ def _check_xlsb(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
             limits.check_extent(last_row + 1, last_column + 1, cells=member.file_size // 10)
 
 
-def _check_ods(archive: zipfile.ZipFile) -> None:
-    row = column = rows = columns = count = earlier = 0
-    size = row_copies = copies = 0
+def _ods_tags(archive: zipfile.ZipFile) -> Iterator[tuple[bytes, bytes, int, Cell, int]]:
+    """Each table, row and cell: its attributes, its size in bytes, its last row and column, and its copies."""
+    row = column = row_copies = 0
     for block in _blocks(archive, "content.xml"):
         start, *parts = _ODS_TAG.split(block)
-        size += copies * len(start)
+        yield b"", b"", len(start), (row, column), 0  # the rest of the last cell
         for tag, attributes, content in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             repeat = int(found[1]) if b"-repeated" in attributes and (found := _ODS_REPEAT.search(attributes)) else 1
-            copies = 0
             if tag == b"table":
-                earlier += rows * columns
-                row = rows = columns = 0
+                row = 0
             elif tag == b"table-row":
                 row, column, row_copies = row + repeat, 0, repeat
             else:
                 column += repeat
-                # Empty cells repeat to the edge of nearly every sheet, and cost nothing.
-                if b"value" in attributes:
-                    copies = row_copies * repeat
-                    count += copies
-                    size += copies * (len(attributes) + len(content))
-                    if row > rows or column > columns:
-                        rows, columns = row, max(columns, column)
-                        limits.check_extent(rows, columns, cells=count)
+            yield tag, attributes, len(attributes) + len(content), (row, column), row_copies * repeat
+
+
+def _check_ods(archive: zipfile.ZipFile) -> None:
+    rows = columns = count = earlier = size = last = 0
+    for tag, attributes, length, (row, column), copies in _ods_tags(archive):
+        if tag == b"table":
+            earlier, rows, columns = earlier + rows * columns, 0, 0
+        # Empty cells repeat to the edge of nearly every sheet, and cost nothing.
+        last = last if not tag else copies * (tag.endswith(b"cell") and b"value" in attributes)
+        count, size = count + last, size + last * length
+        if last and (row > rows or column > columns):
+            rows, columns = row, max(columns, column)
+            limits.check_extent(rows, columns, cells=count)
         limits.check_unpacked_size(max(size, 8 * (earlier + rows * columns)))

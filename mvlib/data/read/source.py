@@ -1,110 +1,125 @@
-"""Getting at a file's bytes, telling its format, and decoding text."""
+"""Getting at a file's bytes, unpacking them, telling their format, and decoding text."""
 
 import codecs
+import gzip
+import io
 import os
 import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 import charset_normalizer
 
 from mvlib.data import limits
 from mvlib.errors import DataError
+from mvlib.notes import listing
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
 REMEDY = "Save the table as CSV, Excel, ODS or Parquet."
+ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252", "cp1251", "cp949", "gb18030"]
 
-_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
-_BINARY = {
-    rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a compressed archive; unpack it first",
-    rb"SQLite format 3": "a database",
-    rb"\$FL[23]@|<stata_dta>": "an SPSS or Stata file",
+_FORMATS = {
+    "a workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1\x15",
+    "SPSS": rb"\$FL[23]@",
+    "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s",
 }
-_MARKUP = {
-    rb'\{\s*["}]|\[\s*[\[{\]]|\[\s*("[^"]*"|[-\d.]+)\s*,': "JSON",
-    rb"(?i)<(\?xml|!doctype|html|table|svg)\b": "HTML or XML",
-    rb"\{\\rtf": "an RTF document",
+_REFUSED = {
+    "a PDF": rb"%PDF-",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
+    "JSON": rb'\s*(\{\s*["}]|\[\s*[\[{\]])',
+    "HTML or XML": rb"(?i)\s*<(\?xml|!doctype|html|table|svg)\b",
 }
+_BESIDE_A_TABLE = re.compile(r"(?i)(^|/)(\.|__MACOSX|read_?me|licen[cs]e|metadata)|(/|\.pdf|\.md|\.html?|\.json)$")
 
 
 def load(source: Source) -> tuple[bytes, bool]:
-    """The content of `source`, and whether it came as text, which is now UTF-8."""
+    """The unpacked content of `source`, and whether it came as text, which is now UTF-8."""
     content: str | bytes | bytearray | memoryview
     try:
         if isinstance(source, str | os.PathLike):
-            path = Path(source).expanduser()
-            limits.check_file_size(path.stat().st_size)
-            with path.open("rb") as file:
+            with Path(source).expanduser().open("rb") as file:
                 content = file.read(limits.MAX_FILE_BYTES + 1)
         elif isinstance(source, bytes | bytearray | memoryview):
             content = source
-        elif hasattr(source, "read"):
+        else:
             if getattr(source, "seekable", bool)():
                 source.seek(0)
             content = source.read(limits.MAX_FILE_BYTES + 1)
-        else:
-            raise DataError(f"A {type(source).__name__} is not a file. Give a path, bytes or a file object.")
-    except DataError:
-        raise
+    except AttributeError:
+        raise DataError(f"A {type(source).__name__} is not a file. Give a path, bytes or a file object.") from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise DataError(
             f"Cannot read {str(source)[:200]!r}: {cause}. Give the path of a file on this computer, or its bytes."
         ) from error
     limits.check_file_size(len(content))
-    if not content:
+    data = content.encode(errors="replace") if isinstance(content, str) else _unpacked(bytes(content))
+    if not data:
         raise DataError("The file is empty. Choose a file that holds a table.")
-    return (content.encode(errors="replace"), True) if isinstance(content, str) else (bytes(content), False)
+    return data, isinstance(content, str)
 
 
-def format_of(data: bytes) -> Literal["workbook", "parquet", "text"]:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    return "parquet" if data.startswith(b"PAR1\x15") or data[:4] == data[-4:] == b"PAR1" else "text"
+@contextmanager
+def damaged(what: str) -> Iterator[None]:
+    """Turn whatever a library raises on a broken file into a message."""
+    try:
+        yield
+    except (DataError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in calamine is not an Exception
+        raise DataError(
+            f"The {what} cannot be read: it is damaged, has a password, or is another kind of file. {REMEDY}"
+        ) from error
+
+
+def _unpacked(data: bytes) -> bytes:
+    file: gzip.GzipFile | IO[bytes]
+    with damaged("archive or workbook"):
+        if data.startswith(b"\x1f\x8b"):
+            file = gzip.GzipFile(fileobj=io.BytesIO(data))
+        elif data.startswith(b"PK\x03\x04"):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            if {"[content_types].xml", "content.xml"} & set(map(str.lower, archive.namelist())):
+                return data
+            names = [name for name in archive.namelist() if not _BESIDE_A_TABLE.search(name)]
+            if len(names) != 1:
+                held = listing(names or archive.namelist(), most=5)
+                raise DataError(f"The ZIP archive holds {held}, and not one table. Unpack it, and choose one file.")
+            file = archive.open(names[0])
+        else:
+            return data
+        data = file.read(limits.MAX_FILE_BYTES + 1)
+    limits.check_file_size(len(data), "unpacked file")
+    return data
+
+
+def format_of(data: bytes) -> str:
+    head = data[:100_000]
+    if refused := next((kind for kind, signature in _REFUSED.items() if re.match(signature, head)), None):
+        raise DataError(f"The file is {refused}. {REMEDY}")
+    return next((kind for kind, signature in _FORMATS.items() if re.match(signature, head)), "text")
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
-    """Text as UTF-8 with no byte order mark, the name of the encoding that it had, and any doubt about that."""
-    _refuse(_BINARY, data[:100])
-    notes = []
+    """Text as UTF-8 with no byte order mark, the encoding that it had, and the others that would also fit."""
     if encoding is None:
-        matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-        match = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
-        if match is None:
-            raise DataError(
-                f"The file is not text in UTF-8, UTF-16, cp932 or cp1252. If it is text, choose its encoding. {REMEDY}"
-            )
-        encoding = codecs.lookup(match.encoding).name
-        if "utf_8" in match.could_be_from_charset:
-            encoding = "utf-8-sig" if match.bom else "utf-8"
-        else:
-            data = str(match).encode()
-            notes = [
-                f"The text was read as {encoding}. If names look wrong, choose the encoding {other.encoding}."
-                for other in matches
-                if other is not match
-            ]
-    else:
-        try:
-            data = data.decode(encoding).encode()
-        except UnicodeError as error:
-            raise DataError(f"The file is not in the {encoding} encoding. Choose another.") from error
-        except (LookupError, ValueError) as error:
-            raise DataError(f"{encoding!r} is not a known encoding. Try one such as utf-8 or cp1252.") from error
-
-    # Old DOS programs end a file with Ctrl-Z, and loggers pad theirs with NUL.
-    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
-    head = data[:4096]
-    if b"\0" in data or 20 * len(re.findall(rb"[\x01-\x08\x0e-\x1a]", head)) > len(head):
-        raise DataError(f"The file holds binary data, or text in an encoding that you need to choose. {REMEDY}")
-    _refuse(_MARKUP, head.lstrip())
-    return data, encoding, notes
-
-
-def _refuse(signatures: dict[bytes, str], head: bytes) -> None:
-    for signature, kind in signatures.items():
-        if re.match(signature, head, re.DOTALL):
-            raise DataError(f"The file is {kind}. {REMEDY}")
+        # With the default threshold, a table of symbols and short names can pass for noise in every encoding.
+        matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=10)
+        if any("utf_8" in match.could_be_from_charset for match in matches):
+            return data.removeprefix(codecs.BOM_UTF8), "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8", []
+        if (best := matches.best()) is None:
+            raise DataError(f"The file is not text in a common encoding. If it is text, choose its encoding. {REMEDY}")
+        others = [match.encoding for match in matches if match is not best and match.chaos <= best.chaos + 0.1]
+        return str(best).encode(), codecs.lookup(best.encoding).name, others
+    try:
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding, []
+    except UnicodeError as error:
+        raise DataError(f"The file is not in the {encoding} encoding. Choose another.") from error
+    except (LookupError, ValueError) as error:
+        raise DataError(f"{encoding!r} is not a known encoding. Try one such as utf-8 or cp1252.") from error

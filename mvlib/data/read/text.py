@@ -1,184 +1,195 @@
-"""Delimited text. A sample of lines settles how to read it, and pandas parses the rest."""
+"""Delimited text to a grid: its separator, its decimal mark, and its lines split into cells."""
 
+import csv
 import io
 import re
 from collections import Counter
-from dataclasses import replace
-from itertools import islice, takewhile, zip_longest
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow
 
 from mvlib.data import limits
-from mvlib.data.read import blocks, cells
-from mvlib.data.read.aligned import with_tabs
-from mvlib.data.read.assemble import NO_ROWS, NO_TABLE, Body, assemble
-from mvlib.data.read.header import Layout, find_layout
-from mvlib.data.read.separator import Lines, find_separator, split
-from mvlib.data.read.source import to_utf8
-from mvlib.data.table import Reading, Table
+from mvlib.data.read import cells, spaces
+from mvlib.data.read.grid import Block, Grid
 from mvlib.errors import DataError
-from mvlib.notes import numbered
+from mvlib.typing import Ints
 
-HEAD_LINES = 300
-_HEAD_BYTES = 2**19
-_COMMENT = re.compile(rb"#|\s*$")
+BLOCK_BYTES = 2**20
 
-
-def read_text(
-    data: bytes, *, encoding: str | None, separator: str | None, decimal: str | None, header: int | None
-) -> Table:
-    data, encoding, notes = to_utf8(data, encoding)
-    if re.search(rb"\r[^\n]", data[:_HEAD_BYTES]):
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # The last line of an opening comment may hold the names; the rest say nothing about the table.
-    preamble = header or sum(1 for _ in takewhile(_COMMENT.match, islice(io.BytesIO(data), 100_000)))
-    lines = _head(data, HEAD_LINES + preamble)
-    separator = separator or find_separator(lines[max(preamble - 1, 0) :] or lines)
-    reading = Reading("text", encoding, separator)
-    if separator == " " and (tabbed := with_tabs(data, lines)):
-        data, separator, lines = tabbed, "\t", _head(tabbed, HEAD_LINES + preamble)
-    rows = split(lines, separator)
-    limits.check_shape(columns=max(len(row) - row[::-1].count("") for row in rows.values()))
-    layout = find_layout(rows, header, joiner=" " if reading.separator == " " else ", ")
-    sample = [row for line, row in rows.items() if line >= layout.start and any(row)]
-    if not sample and len("".join(lines).encode()) == len(data):
-        raise DataError(NO_ROWS if sum(map(bool, layout.names)) > 1 else NO_TABLE)
-    if _is_prose(sample):
-        raise DataError(NO_TABLE)
-
-    offset = len("".join(lines[: layout.start - 1]).encode())
-    notes += layout.notes
-    names, width = _fit_names(layout, sample, separator, notes)
-    sample += _spread(data, separator, width)
-    mark = decimal or _sample_mark(sample, separator)
-    padded = any(f"{separator} " in line or line.startswith(" ") for line in lines[layout.start - 1 :])
-    dialect = blocks.Dialect(separator, mark or ".", width, _text_columns(sample, mark), padded, b'"' in data)
-    frame, long = blocks.parse(memoryview(data)[offset:], dialect)
-    frame.index += layout.start
-    frame = _without_overflow(frame, long, separator, notes)
-    notes += _swallowed_lines(frame, separator) if dialect.quoted else []
-    notes += _short_lines(rows, layout.start, width, separator)
-    reading = replace(reading, decimal=mark or ".", header=layout.header)
-    return assemble(Body(frame, names, reading, notes), decimal)
+# The default refuses a cell of over 128 KB.
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
 
 
-def _head(data: bytes, count: int) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    file = io.BytesIO(data)
-    for line in islice(iter(lambda: file.readline(8 * _HEAD_BYTES), b""), count):
-        if len(line) == 8 * _HEAD_BYTES:
-            raise DataError(
-                f"Line {len(lines) + 1} is too long for a table, which may have {limits.MAX_COLUMNS:,} columns. "
-                "Put each observation on a line of its own."
-            )
-        lines.append(line.decode())
-        size += len(line)
-        if size > _HEAD_BYTES and len(lines) > count - HEAD_LINES + 20:
-            break
-    return lines or [""]
+def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: bool = True) -> Grid:
+    """`data` is UTF-8. It is split a block at a time, so that the text of all its cells is never held at once."""
+    if b"\0" in data[:1000].rstrip(b"\0"):
+        raise DataError("The file holds binary data, or text in an encoding that you need to choose. Save it as CSV.")
+    if re.search(rb"\r[^\n]", data[:BLOCK_BYTES] if b"\r" in data[:BLOCK_BYTES] else b""):
+        data = re.sub(rb"\r*\n|\r", b"\n", data)
+    lines = _sample(data)
+    separator = separator or find_separator(lines)
+    split = spaces.splitter(lines) if separator == " " else partial(_cells, separator=separator)
+    rows = list(map(split, lines))
+    mark, widths = decimal or _mark(rows, separator), sorted(len(row) for row in rows if any(row)) or [1]
+    limits.check_shape(columns=max(len(row) - row[::-1].count("") for row in rows))
+    quoted = separator != " " and b'"' in data
+    blocks, heights = _cut(data, BLOCK_BYTES * 2 if widths[-1] < 100 else BLOCK_BYTES // 4, quoted=quoted)
+    starts = np.cumsum([1, *heights])
+    # Spare columns catch lines with more cells than the sample shows. A few long lines must not widen a million.
+    usual = widths[-len(widths) // 10] + 1
+    spare = 100 * (quoted and len(heights) == 1)
+    width = min(
+        max(widths[-1] + spare, usual), max(limits.MAX_SPARSE_CELLS // starts[-1], usual), limits.MAX_COLUMNS + 1
+    )
+    limits.check_extent(starts[-1] - 100, min(width, limits.MAX_COLUMNS), cells=len(data))  # less titles and footnotes
+
+    def read(k: int) -> Block:
+        numbers = np.arange(starts[k], starts[k + 1], dtype=np.int32)
+        if separator == " ":
+            return Block.of([split(line.decode()) for line in io.BytesIO(blocks[k])], numbers, width)
+        if len(numbers) > 2000 and (even := _even(blocks[k], separator, numbers, width, mark if lean else None)):
+            return even
+        if b'"' in (text := bytes(blocks[k])):
+            return _quoted(text, separator, starts[k], width)
+        split_lines = pa.array(text.replace(b"\r", b"").split(b"\n")[: len(numbers)], pa.string())
+        return Block.of(pc.split_pattern(split_lines, separator), numbers, width)
+
+    try:
+        grid = Grid(read, heights, width, mark, lean)
+    except DataError:  # a stray quotation mark may have hidden that a block ended inside a cell
+        if len(data) > 20 * 2**20:
+            raise
+        blocks, starts = [memoryview(data)], starts[[0, -1]]
+        grid = Grid(read, [sum(heights)], width, mark)
+    grid.separator = separator
+    return grid
 
 
-def _spread(data: bytes, separator: str, width: int) -> list[list[str]]:
-    """Lines from all over a long file, since a sorted column may show its nature late."""
-    starts = range(len(data) // 50, len(data), len(data) // 50) if len(data) > 20_000 and width < 200 else ()
-    lines = [line for start in starts for line in data[start : start + 4096].split(b"\n")[1:-1][:3]]
-    rows = [row for line in lines for row in split([line.decode()], separator).values()]
-    return [row for row in rows if len(row) == width]
+def find_separator(lines: list[str]) -> str:
+    """The separator that puts the most digits into numbers, on lines with the same count of cells.
+
+    >>> find_separator(["1,5;2,5", "3,5;4"]), find_separator(["1,5 2,5", "3,5 4,5"])
+    (';', ' ')
+    """
+    if declared := re.fullmatch(r'"?sep=([!#-~\t])"?\s*', lines[0]):
+        return declared[1]
+    lines = [line[:400] for line in lines if line.strip()]
+    lines = [line for line in lines if not line.startswith("# ")] or lines or [""]
+    lines = lines[:: len(lines) // 100 + 1]
+    # Lines such as 0,435 under a single name are each one number.
+    if all(re.fullmatch(rf"{cells.plain_number(',')}|\W*|NA", line.strip()) for line in lines[1:]) and (
+        not re.search(r",\S", lines[0])
+        or (cells.is_number(lines[0]) and re.search(r"(?m)^-?0,\d{3}|^-0,|,0\d", "\n".join(lines)))
+    ):
+        return ";" if len(lines) > 1 and not re.search("[\t|]", lines[0]) else ","
+    scores = {mark: _score(lines, mark) for mark in "\t;|," if any(mark in line for line in lines)}
+    best = max(scores, key=scores.__getitem__, default=",")
+    digits, count = scores.get(best, (0, 0))
+    spaced = _score(lines, " ")
+    # Labels hold spaces too, so spaces separate only if they explain nearly every digit, or nothing else does.
+    if spaced[0] > digits and (2 * count < spaced[1] or spaced[0] > 0.8 * sum(map(_digits, lines[1:]))):
+        return " "
+    return " " if not count and spaced[1] == len(lines) > 1 else best
 
 
-def _is_prose(sample: list[list[str]]) -> bool:
-    """Lines with few numbers, and no agreement on how many cells they have."""
-    widths = Counter(map(len, sample))
-    numeric = sum(any(cells.kind_of(cell) == "number" for cell in row) for row in sample[:50])
-    return 2 * numeric < len(sample[:50]) and max(widths.values()) < 0.6 * len(sample)
+def _score(lines: list[str], separator: str) -> tuple[int, int]:
+    """Among the lines that split into one count of cells: the digits that end up in numbers, and those lines."""
+    digits: Counter[int] = Counter()
+    counts: Counter[int] = Counter()
+    for line in lines:
+        row = line.split() if separator == " " else _cells(line, separator)
+        if len(row) > 1:
+            width = min(len(row), 20)
+            # Spaces between thousands go with decimal commas, so between commas "5 120" is two numbers.
+            whole = (cell for cell in row if not (separator == "," and re.search(r"\d \d", cell)))
+            digits[width] += sum(_digits(cell) for cell in whole if cells.is_number(cell))
+            counts[width] += 1
+    return max(((digits[width], counts[width]) for width in counts), default=(0, 0))
 
 
-def _fit_names(layout: Layout, sample: list[list[str]], separator: str, notes: list[str]) -> tuple[list[str], int]:
-    """The names lined up with the data, and the number of columns."""
-    names = layout.names
-    if not sample:
-        return names, max(len(names), 1)
-    width = Counter(map(len, sample)).most_common(1)[0][0]
-    full = [row for row in sample if len(row) == width]
-    if names[:1] in (["#"], ["%"]) and len(names) == width + 1:
-        return names[1:], width
-    if separator == " " and len(names) > max(map(len, sample)):
-        names = re.split(r"\n(?![(\[])", "\n".join(names))  # a unit in brackets belongs to the name before it
-        if len(names) == width:
-            return [name.replace("\n", " ") for name in names], width
-        notes.append(
-            f"Line {layout.header} has more words than there are columns, so they were not used as names. "
-            "Put quotes around names that contain spaces."
-        )
-        return [], width
-    if names and any(any(row[len(names) :]) for row in full):
-        # R writes no name over its row names, which are words or whole numbers, and all differ.
-        labels = {row[0] for row in full if row[0].isdigit() or cells.kind_of(row[0]) != "number"}
-        if width == len(names) + 1 and len(labels) == len(full):
-            notes.append("The header is one name short, so the first cell of each row was taken for the row's name.")
-            return ["", *names], width
-        if not any(cells.kind_of(cell) == "number" for row in full for cell in row[len(names) - 1 :]):
-            return names, width
-        raise DataError(
-            f"The header on line {layout.header} has {len(names)} names, but the rows have {width} cells. "
-            "Choose the separator or the header line, or put quotes around cells that contain the separator."
-        )
-    return names, max(width, len(names))
+def _digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
 
 
-def _sample_mark(sample: list[list[str]], separator: str) -> str | None:
+def _sample(data: bytes) -> list[str]:
+    """Every line of a short file. Of a long one, the first lines and others from all over it."""
+    if len(data) < BLOCK_BYTES // 16:
+        return data.decode().split("\n")
+    count = int(np.clip(BLOCK_BYTES // 4 // (len(data[-9999:].rstrip().rpartition(b"\n")[2]) + 1), 10, 90))
+    starts = (data.find(b"\n", at) + 1 for at in range(0, len(data), len(data) // count))
+    spread = [data[start : data.find(b"\n", start)][:BLOCK_BYTES] for start in dict.fromkeys(starts)]
+    return [line.decode(errors="ignore") for line in data[: BLOCK_BYTES // 16].split(b"\n")[:-1][:200] + spread]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.replace("\r", "")], delimiter=separator, skipinitialspace=True), [])
+
+
+def _mark(rows: list[list[str]], separator: str) -> str | None:
     """The decimal mark, if the sample leaves no doubt."""
     point, comma = (re.compile(cells.number(mark)).fullmatch for mark in ".,")
-    marked = [cell for row in sample[:100] for cell in row[:100] if "." in cell or "," in cell]
+    marked = [cell.strip() for row in rows[-100:] for cell in row[:30] if "." in cell or "," in cell]
     marks = {"." if point(cell) else "," for cell in marked if bool(point(cell)) != bool(comma(cell))}
-    if separator == ",":
-        return None if "," in marks else "."
+    if separator in ", " and not any("," in cell and comma(cell) for cell in marked):
+        return "."
     return marks.pop() if len(marks) == 1 else None
 
 
-def _text_columns(sample: list[list[str]], mark: str | None) -> frozenset[int]:
-    """The columns that pandas must leave as text: all but those of plain numbers."""
-    figure = cells.plain_number(mark) if mark else "[-+]?[0-9]+"
-    plain = re.compile(rf"(?!(?:{cells.CODE})$){figure}|{'|'.join(blocks.MARKERS)}").fullmatch
-    columns = enumerate(zip_longest(*sample, fillvalue=""))
-    return frozenset(at for at, column in columns if not all(map(plain, column)))
+def _cut(data: bytes, size: int, *, quoted: bool) -> tuple[list[memoryview], list[int]]:
+    """Blocks that end at a line break outside quotation marks, and their heights. The ragged first is small."""
+    codes, blocks, heights, start = np.frombuffer(data, np.uint8), [], [], 0
+    while start < len(data):
+        stop = data.find(b"\n", start + (size if start else size // 32)) + 1 or len(data)
+        opened = quoted and np.count_nonzero(codes[start:stop] == ord('"')) % 2
+        while opened and stop < len(data) and (quote := data.find(b'"', stop)) >= 0:
+            opened, stop = (opened + data.count(b'"', stop, end := data.find(b"\n", quote) + 1 or len(data))) % 2, end
+        blocks.append(memoryview(data)[start:stop])
+        heights.append(int(np.count_nonzero(codes[start : stop - 1] == ord("\n"))) + 1)
+        start = stop
+    return blocks, heights
 
 
-def _swallowed_lines(frame: pd.DataFrame, separator: str) -> list[str]:
-    """A warning if a stray quotation mark seems to have pulled whole rows into one cell."""
-    pattern = rf"\n(?:[^\n]*\x{ord(separator):02x}){{{min(frame.shape[1] - 1, 5)}}}"
-    for _, column in frame.select_dtypes("str").items():
-        if (found := column.str.contains(pattern)).any():
-            return [
-                f"A quoted cell on line {found.idxmax()} takes in later lines that look like rows. "
-                "If they are, remove the stray quotation mark."
-            ]
-    return []
+def _even(data: memoryview, separator: str, lines: Ints, width: int, mark: str | None) -> Block | None:
+    """A block split the quickest way, if all its lines are alike. With a `mark`, decimals are converted at once."""
+    first = bytes(data[:10_000]).partition(b"\n")[0].decode(errors="ignore")
+    row = _cells(first, separator)
+    if not 1 < len(row) <= width or f'{separator} "' in first:  # Arrow takes no quotation after a space
+        return None
+    text = dict.fromkeys(map(str, range(len(row))), "string")
+    decimals = {str(at): "double" for at, cell in enumerate(row) if mark and re.fullmatch(rf" *-?\d*[{mark}]\d+", cell)}
+    for types in [text | decimals, text][not decimals :]:
+        with suppress(pa.ArrowInvalid):
+            table = arrow.read_csv(
+                pa.py_buffer(data),
+                arrow.ReadOptions(column_names=list(text), block_size=len(data), use_threads=False),
+                arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+                arrow.ConvertOptions(
+                    check_utf8=False,
+                    column_types=types,
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    decimal_point=mark or ".",
+                ),
+            )
+            pieces = table.combine_chunks().to_batches()[0].columns
+            return Block(pieces, lines, np.full(len(lines), len(row), np.int16)) if len(table) == len(lines) else None
+    return None
 
 
-def _short_lines(rows: Lines, start: int, width: int, separator: str) -> list[str]:
-    """Between spaces, a blank cell leaves no trace, and the cells after it move left."""
-    short = [line for line, row in rows.items() if line >= start and 0 < len(row) < width]
-    short = [line for line in short if any(cells.kind_of(cell) == "number" for cell in rows[line])]
-    if separator != " " or not short:
-        return []
-    return [
-        f"{numbered('Line', short)}: fewer cells than there are columns, so the last count as "
-        "missing. If another cell is the missing one, write NA in its place."
-    ]
-
-
-def _without_overflow(frame: pd.DataFrame, long: np.ndarray, separator: str, notes: list[str]) -> pd.DataFrame:
-    """Lines with too many cells may have them in the wrong columns, so they keep only their first."""
-    if long.any():
-        lines = frame.index[long]
-        notes.append(
-            f"{numbered('Line', lines)}: more cells than there are columns, so the values "
-            f"count as missing. Put quotes around any cell that contains {separator!r}."
-        )
-        first = frame[0].astype("str").fillna("?")
-        frame = frame.mask(np.broadcast_to(long[:, None], frame.shape))
-        frame[0] = frame[0].astype("str").mask(long, first + " …")
-    return frame
+def _quoted(data: bytes, separator: str, first: int, width: int) -> Block:
+    # Unless a quotation is still open, the line that is added at the end becomes an empty row.
+    reader = csv.reader(
+        chain((line.decode().replace("\r", "") for line in io.BytesIO(data)), "\n"),
+        delimiter=separator,
+        skipinitialspace=True,
+    )
+    rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    lines = first + np.array([0, *ends[:-1]])
+    if rows[-1]:
+        raise DataError(f"A quotation mark on line {lines[-1]} is never closed. Remove it, or add the closing one.")
+    return Block.of(rows[:-1], lines[:-1], width)

@@ -1,120 +1,63 @@
-"""Excel and ODS workbooks."""
+"""Excel and ODS workbooks, as a grid for each sheet."""
 
 import datetime
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mvlib.data import limits
-from mvlib.data.read.assemble import NO_ROWS, Body, assemble
-from mvlib.data.read.extent import check_archive, check_sheets
-from mvlib.data.read.header import find_layout
-from mvlib.data.read.source import REMEDY, format_of
-from mvlib.data.table import Reading, Table
-from mvlib.errors import AmbiguousError, DataError, LimitError
-from mvlib.notes import listing
+from mvlib.data.read.cells import NUMBER, PLAIN
+from mvlib.data.read.extent import check_archive, check_sheet, hidden_and_merged
+from mvlib.data.read.grid import Block, Grid
+from mvlib.data.read.source import damaged
 
-_HEAD_ROWS = 200
+_BATCH_ROWS = 5000
 
 
-def sheet_names(data: bytes) -> list[str]:
-    """The sheets of a workbook, or none if `data` is something else or cannot be read."""
-    try:
-        with _errors():
-            return _open(data).sheet_names if format_of(data) == "workbook" else []
-    except DataError:
-        return []
+class Workbook:
+    def __init__(self, data: bytes) -> None:
+        with damaged("workbook"):
+            check_archive(data)
+            self._data, self._book = data, CalamineWorkbook.from_filelike(io.BytesIO(data))
+        self.sheets = self._book.sheet_names
+        self.visible = [
+            sheet.name
+            for sheet in self._book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
 
+    def grid(self, name: str) -> Grid:
+        with damaged("workbook"):
+            check_sheet(self._data, name)
+            hidden, merged = hidden_and_merged(self._data, name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=merged is None)
+            limits.check_shape(sheet.height, sheet.width)
+            # Row by row, so that other threads get their turn.
+            rows: list[list[Any]] = [row for row in sheet.iter_rows()] if sheet.end else [[""]]  # noqa: C416
+        bottom, right = sheet.end or (0, 0)
+        top, left = bottom + 1 - len(rows), right + 1 - len(rows[0])
+        # A label merged down several rows is stored in the first of them only.
+        for (first, column), (last, _) in merged if merged is not None else sheet.merged_cell_ranges or ():
+            if first >= top and left <= column <= right:
+                for row in rows[first - top + 1 : last - top + 1]:
+                    row[column - left] = rows[first - top][column - left]
+        lines, width = np.arange(top + 1, bottom + 2), len(rows[0])
+        starts = range(0, len(rows), _BATCH_ROWS)
 
-def read_workbook(data: bytes, *, sheet: int | str, decimal: str | None, header: int | None) -> Table:
-    with _errors():
-        book = _open(data)
-    names = book.sheet_names
-    if sheet not in names and sheet not in range(len(names)):
-        raise DataError(f"The workbook has no sheet {sheet!r}. Choose one of its sheets: {listing(names, most=20)}.")
-    # The default moves on from a cover sheet, to one with numbers if there is any.
-    candidates = names if sheet == 0 else [sheet if isinstance(sheet, str) else names[sheet]]
-    failures, wordy = [], []
-    for name in candidates:
-        try:
-            with _errors():
-                check_sheets(data, name)
-                body = _body(book, name, header)
-            if name != candidates[0]:
-                body.notes.insert(0, f"Sheet '{names[0]}' holds no table of numbers, so '{name}' was read.")
-            if others := [f"'{other}'" for other in names if other != name]:
-                body.notes.append(f"Only sheet '{name}' was read. The workbook also has {listing(others)}.")
-            table = assemble(body, decimal)
-        except (AmbiguousError, LimitError):
-            raise
-        except DataError as error:
-            failures.append(f"Sheet '{name}': {error}")
-            continue
-        if len(table.data) > 1 and (table.numeric or len(table.categories) > 1):
-            return table
-        wordy.append(table)
-    if wordy:
-        return max(wordy, key=lambda table: len(table.data) > 1)
-    raise DataError(failures[0])
+        def read(k: int) -> Block:
+            part = slice(starts[k], starts[k] + _BATCH_ROWS)
+            return Block.of([list(map(_text, row)) for row in rows[part]], lines[part], width)
 
-
-@contextmanager
-def _errors() -> Iterator[None]:
-    try:
-        yield
-    except (DataError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in calamine is not an Exception
-        raise DataError(
-            f"The workbook cannot be read: it is damaged, has a password, or is another kind of file. {REMEDY}"
-        ) from error
-
-
-def _open(data: bytes) -> CalamineWorkbook:
-    check_archive(data)
-    return CalamineWorkbook.from_filelike(io.BytesIO(data))
-
-
-def _body(book: CalamineWorkbook, name: str, header: int | None) -> Body:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.end is None:
-        raise DataError("It is empty. Choose another sheet.")
-    limits.check_shape(sheet.height, sheet.width)
-    # Row by row, so that other threads get their turn.
-    grid = [row for row in sheet.iter_rows()]  # noqa: C416
-    first = sheet.end[0] + 2 - len(grid)
-    filled = (
-        (line, row) for line, row in enumerate(grid, first) if line < first + _HEAD_ROWS or row.count("") < len(row)
-    )
-    head = {line: [_text(cell) for cell in row] for line, row in islice(filled, _HEAD_ROWS + (header or 0))}
-    layout = find_layout(head, header)
-    if not (grid := grid[layout.start - first :]):
-        raise DataError(NO_ROWS)
-
-    lines = pd.RangeIndex(layout.start, layout.start + len(grid))
-    columns, stored = {}, {}
-    for at in range(len(grid[0])):
-        values = [row[at] for row in grid]
-        numbers = pd.Series(_numbers(values), index=lines)
-        if numbers.count() + values.count("") == len(values):
-            columns[at] = numbers
-        else:
-            columns[at] = pd.Series([_text(value) or None for value in values], index=lines, dtype="str")
-            stored[at] = numbers
-    reading = Reading("a workbook", header=layout.header, sheet=name, sheets=tuple(book.sheet_names))
-    return Body(pd.DataFrame(columns, copy=False), layout.names, reading, layout.notes, stored)
-
-
-def _numbers(values: Sequence[object]) -> np.ndarray:
-    return np.array([value if type(value) in (int, float) else np.nan for value in values], float)
+        grid = Grid(read, np.diff([*starts, len(rows)]).tolist(), width, ".")
+        # Only a stored number is plain. In text, 1.234 may be a thousand.
+        grid.kinds[(grid.kinds == PLAIN) & np.array([[type(cell) is str for cell in row] for row in rows]).T] = NUMBER
+        grid.mark, grid.hidden = None, hidden
+        return grid
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value).strip()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
+    return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value)

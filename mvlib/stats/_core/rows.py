@@ -148,7 +148,7 @@ def unwrap(data: Data, columns: Names | None = None) -> Data:
     """A `Table` as a DataFrame: its selected variables, or every column if some are wanted by name."""
     if not hasattr(type(data), "notes_on"):  # Table belongs to a higher layer, so it cannot be imported here
         return data
-    return data.data if columns else data.data[data.variables]
+    return data.analysed if columns else data.analysed[data.variables]
 
 
 def finite(values: Floats) -> Floats:

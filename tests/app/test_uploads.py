@@ -1,0 +1,85 @@
+"""Replacing a file, and giving its columns their roles."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from covariance_explorer.lessons.data import roles
+from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.shell import settings as s
+from covariance_explorer.shell.session import Session
+
+FAULTS = Path(__file__).parents[1] / "faults"
+DOSE = (FAULTS / "reading" / "dose.csv").read_bytes()
+
+
+@pytest.fixture
+def session():
+    session = Session()
+    session.open("dose.csv", DOSE)
+    return session
+
+
+def test_a_corrected_file_keeps_the_choices_that_apply_and_says_what_changed(session):
+    session.update({s.VARIABLES: ("length_mm", "mass_g", "hardness"), s.LOG: ("mass_g",), verdicts.LEFT_OUT: (3,)})
+    session[s.PAGE] = 2
+    session.open("dose.csv", DOSE.replace(b"849.98", b"850.98"))
+    assert (session.data.names, session[verdicts.LEFT_OUT], session[s.PAGE]) == (
+        ["length_mm", "log(mass_g)", "hardness"],
+        (3,),
+        0,
+    )
+    assert session.news == "dose.csv was replaced: 1 cell changed. Your choices were kept."
+    session.open("dose.csv", DOSE.replace(b"hardness", b"hard").rsplit(b"\n", 2)[0])
+    assert (session.data.variables, session[verdicts.LEFT_OUT]) == (["length_mm", "mass_g"], ())
+    assert "119 rows instead of 120, it gains hard and it loses hardness" in session.news
+    assert "no longer apply: variables and rows left out of the fit" in session.news
+
+
+def test_a_corrected_workbook_keeps_its_sheet(session, tmp_path):
+    for scale, options in ((1, {"sheet": "B"}), (2, None)):
+        with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+            for name, values in (("A", [1, 2, 4]), ("B", [5, 9, 6])):
+                (scale * pd.DataFrame({"x": values, "y": [3, 1, 2]})).to_excel(book, sheet_name=name, index=False)
+        session.open("book.xlsx", path.read_bytes(), options)
+    assert session.data.table.data["x"].tolist() == [10, 18, 12]
+
+
+def test_options_that_would_misread_the_corrected_file_are_dropped(session):
+    session.open("a.csv", b"x;y\n1,234;5\n2,345;6\n3,456;4\n9,000;1\n", {"decimal": ",", "last_line": 4})
+    session.open("a.csv", b"x;y\n1.5;5\n2.5;6\n3.5;4\n4.5;2\n5.5;2\n")
+    assert session.data.table.data["x"].tolist() == [1.5, 2.5, 3.5, 4.5, 5.5]
+    assert "no longer apply: last row and decimal mark" in session.news
+
+
+def test_an_unrelated_file_of_the_same_name_starts_afresh(session):
+    session.read_again(header=1, last_line=50)
+    session.open("dose.csv", b"Title\n\na,b\n1,2\n3,7\n")
+    assert (session.data.variables, session.upload.options, session.news) == (["a", "b"], {}, "")
+
+
+def test_a_file_with_no_numbers_is_opened_only_on_request(session):
+    session.open("words.csv", (FAULTS / "text_only.csv").read_bytes())
+    assert session.upload.name == "dose.csv"
+    session.read_again(**session.failed.choices["Open it anyway"])
+    assert session.upload.name == "words.csv"
+
+
+def test_a_column_has_one_role_at_a_time(session):
+    roles.give(session, "label", "mass_g")
+    assert "mass_g" not in session.data.variables
+    roles.give(session, "variable", ["mass_g", "treatment"])
+    assert (session.data.variables, session.data.label) == (["treatment", "mass_g"], None)
+    assert set(session.data.values[:2, 0]) == {10, 20}
+    roles.give(session, "group", "hardness")
+    assert "groups need 2 to 30" in session.notices[0]
+    roles.give(session, "date", "(none)")
+    assert session.data.dates is None
+    roles.give(session, "date", "date")
+    assert session.data.dates is not None
+
+
+def test_missing_codes_can_be_typed(session):
+    roles.set_codes(session, "849,98; −1")
+    assert session.data.table.codes == {"mass_g": [849.98]}
