@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("live", "pages", "classroom", "replicas", "maths", "reading", "robust", "screening"):
+for name in ("live", "pages", "classroom", "replicas", "maths", "reading", "robust", "screening", "time_order"):
     print(f"## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,7 +1,7 @@
 """Covariance, distances, whitening and outliers. The examples in docstrings assume `import mvlib as mv`."""
 
 from mvlib import plot
-from mvlib.data.baseline import load_baseline, save_baseline
+from mvlib.data.baseline_file import load_baseline, save_baseline
 from mvlib.data.examples import example
 from mvlib.data.export import to_csv
 from mvlib.data.generate import Recipe
@@ -18,6 +18,7 @@ from mvlib.stats.covariance.shrinkage import ShrunkGaussian, fit_shrunk
 from mvlib.stats.ellipse import Ellipse
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.normality import Mardia, mardia
+from mvlib.stats.outliers.baseline import Baseline
 from mvlib.stats.outliers.hotelling import outliers
 from mvlib.stats.outliers.limits import t2_limit
 from mvlib.stats.outliers.result import Outliers
@@ -26,11 +27,13 @@ from mvlib.stats.outliers.screening.screen import screen
 from mvlib.stats.recoding import Recoding, recode
 from mvlib.stats.regression import Regression, ols
 from mvlib.stats.simulation import Refits, Simulation, refit, simulate
+from mvlib.stats.time_order import level_shifts
 from mvlib.stats.whitening import Whitening
 from mvlib.version import __version__
 
 __all__ = [
     "AmbiguousError",
+    "Baseline",
     "Canonical",
     "Correspondence",
     "CrossCoefficients",
@@ -62,6 +65,7 @@ __all__ = [
     "fit_groups",
     "fit_mcd",
     "fit_shrunk",
+    "level_shifts",
     "load_baseline",
     "log_columns",
     "mardia",

@@ -78,12 +78,14 @@ def group_not_fitted(group: Hashable, cause: Exception, rows: Any) -> Note:
     return Note(f"No verdict for group {group}: {cause}", "no verdict", rows=rows)
 
 
-def broken_relation(rows: Any, columns: Sequence[Hashable]) -> Note:
-    text = (
-        f"No verdict for {counted(len(rows), 'row')} ({listing(rows)}): in every fitted row {listing(columns)} is "
-        "constant or follows exactly from other columns, and not there. Check those values, or leave that column out."
-    )
-    return Note(text, "no verdict", rows=rows, columns=columns)
+def group_not_in_baseline(rows: Any, groups: Sequence[Hashable]) -> Note:
+    cause = f"the baseline has no fit for {listing(groups)}" if groups else "they have no group"
+    return Note(f"No verdict for {numbered('row', rows)}, because {cause}.", "no verdict", rows=rows)
+
+
+def no_logarithm(column: Hashable, rows: Any) -> Note:
+    text = f"{column} is zero or negative in {numbered('row', rows)}, so it has no logarithm and counts as blank."
+    return Note(text, "bad cells", rows=rows, columns=[column])
 
 
 def no_numbers(rows: Any) -> Note:

@@ -168,9 +168,9 @@ def pager(page: int, pages: int, style: str = "") -> list[Markup]:
     return [button(text, {s.PAGE: to}, style=style) for text, to in turns if 0 <= to < pages]
 
 
-def row_buttons(view: View, at: Ints) -> list[Markup]:
+def row_buttons(view: View, at: Ints, data: Dataset | None = None) -> list[Markup]:
     """The rows' names. Pressing one selects it, or clears the selection if it was the only one."""
-    data, selected = view.data, view[s.SELECTED]
+    data, selected = data or view.data, view[s.SELECTED]
     return [
         button(short(name, 50), {s.SELECTED: () if selected == (row,) else (row,)}, style="link")
         for name, row in zip(data.name_rows(at), (at + 1).tolist(), strict=True)

@@ -28,7 +28,8 @@ class BaseView:
         self.panels: list[Spec] = []
         self.side: list[Markup] = []
         self.below: list[Markup] = []
-        self.grid: Spec = {"across": 2, "tall": 1.0, "small": False}
+        self.grid: Spec = {"across": 2, "tall": 1.0, "least": 235, "small": False}
+        self._led = Markup()
         self.revision = ""
         """When this changes, the charts drop their zoom and refit their axes."""
 
@@ -92,13 +93,23 @@ class BaseView:
         self._add(setting, "toggle", more, self[setting])
         return self[setting]
 
-    def layout(self, *, across: int, tall: float = 1.0, small: bool = False) -> None:
-        """Charts go `across` to a row, and together take `tall` times the room left on the screen, unless `small`."""
-        self.grid = {"across": across, "tall": tall, "small": small}
+    def layout(self, *, across: int, tall: float = 1.0, least: int = 235, small: bool = False) -> None:
+        """Charts go `across` to a row, and together take `tall` times the room left on the screen, unless `small`.
 
-    def chart(self, chart: Chart, *handles: Spec, click: str | None = None, wide: int = 1, dense: bool = False) -> None:
-        """`click` names the event that a click on a cell sends. A `dense` chart scrolls on a phone."""
-        self.panels.append({"chart": chart, "handles": handles, "click": click, "wide": wide, "dense": dense})
+        Each is at `least` this many pixels high.
+        """
+        self.grid = {"across": across, "tall": tall, "least": least, "small": small}
+
+    def chart(
+        self, chart: Chart, *handles: Spec, click: str | None = None, wide: int = 1, high: int = 1, dense: bool = False
+    ) -> None:
+        """`click` names the event that a click on a cell sends. A `dense` chart scrolls on a phone.
+
+        `wide` and `high` count cells of the grid.
+        """
+        self.panels.append(
+            {"chart": chart, "handles": handles, "click": click, "wide": wide, "high": high, "dense": dense}
+        )
 
     @contextmanager
     def attempt(self, title: str) -> Iterator[None]:
@@ -109,8 +120,11 @@ class BaseView:
             self.panels.append({"title": title, "problem": str(error)})
 
     def lead(self, template: str, *values: object) -> None:
-        """The sentence that answers the page's question."""
-        self.side.insert(0, html(f'<p class="lead" role="status">{template}</p>', *values))
+        """The sentence that answers the page's question. An earlier one moves down to second place."""
+        if self._led:
+            self.side[0] = html('<p class="near">{}</p>', self._led)
+        self._led = html(template, *values)
+        self.side.insert(0, html('<p class="lead" role="status">{}</p>', self._led))
 
     def say(self, template: str, *values: object, tone: str = "") -> None:
         self.side.append(html(f'<p class="{tone}">{template}</p>', *values))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from mvlib.data.transform import log_name
 from mvlib.lazy import lazy
 from mvlib.notes import listing
 from mvlib.plot.cloud import Cloud
-from mvlib.stats import Rows
+from mvlib.stats import Rows, finite
+from mvlib.stats.time_order import follow_one_another
 from mvlib.typing import Floats, Ints, Mask
 
 NONE = "(none)"
@@ -68,6 +70,15 @@ class Dataset:
         if self._group in self.table.categories:
             return self._group
         return next((name for name in self.table.categories if name not in self.table.numeric), None)
+
+    @lazy
+    def shifts(self) -> pd.DataFrame:
+        """Lasting steps in the variables. Generated rows have none."""
+        return mv.level_shifts(np.zeros((1, 1)) if self.recipe else replace(self.table, variables=self.variables))
+
+    @lazy
+    def in_time_order(self) -> bool:
+        return not self.recipe and (self.dates is not None or len(self.shifts) > 0 or follow_one_another(self.rows))
 
     @property
     def dates(self) -> pd.Series | None:
@@ -168,3 +179,24 @@ class Dataset:
         if on_table:
             found += [note for note in self.table.notes_on(self.variables) if note.kind != "incomplete rows"]
         return list(dict.fromkeys(found))
+
+
+class NewRows(Dataset):
+    """A second table, in the columns of a baseline."""
+
+    def __init__(self, title: str, table: mv.Table, baseline: mv.Baseline) -> None:
+        super().__init__(title, table, group=NONE if baseline.group is None else str(baseline.group))
+        if baseline.group is not None and baseline.group not in table.data:
+            raise mv.DataError(f"There is no column named {baseline.group}, by which the baseline is grouped. Add it.")
+        rows, self.cell_notes = baseline.rows_of(table.analysed if baseline.columns else table)
+        self.names, self.group = (
+            [str(name) for name in rows.names],
+            None if baseline.group is None else str(baseline.group),
+        )
+        self.variables = [name if name in table.data else name.removeprefix("log(")[:-1] for name in self.names]
+        self.logged = [name for name in self.variables if name not in self.names]
+        self._rows = Rows(finite(rows.array()), tuple(self.names), pd.RangeIndex(1, self.n + 1))
+
+    @property
+    def rows(self) -> Rows:
+        return self._rows

@@ -1,6 +1,7 @@
 """Share links: settings to and from a query string."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -30,7 +31,15 @@ def query(session: Session, used: Collection[Setting[Any]]) -> str:
         for key, setting in SETTINGS.items()
         if setting in wanted and (session[setting] != session.default(setting) or setting in named)
     }
+    if _implies_half(session) and not session.private:
+        with suppress(mv.DataError):
+            pairs[s.LAST.key] = str(session.data.n)
     return urlencode(pairs, safe=",:()")
+
+
+def _implies_half(session: Session) -> bool:
+    """In a link to the New rows tab, no `k` means half the rows, as it always has."""
+    return session[s.TAB] == "new" and session[s.JUDGED] == "rest" and not session[s.LAST]
 
 
 def caveat(session: Session, used: Collection[Setting[Any]]) -> str:
@@ -55,6 +64,11 @@ def restore(session: Session, parameters: Mapping[str, str]) -> None:
             except ValueError:
                 session.put(setting, session.default(setting))
                 refused.append(setting.key)
+    with suppress(mv.DataError):
+        if _implies_half(session) and not session.private:
+            session.put(s.LAST, max(session.data.n // 2, min(len(session.data.names) + 2, session.data.n)))
+        elif session[s.LAST] == session.data.n:
+            session.put(s.LAST, 0)
     if refused:
         shown = listing((short(f"{key}={parameters[key]}", 30) for key in refused), most=6)
         session.notices.append(f"Part of this link could not be used, so the default is shown instead: {shown}.")

@@ -1,5 +1,7 @@
 """What the user must know about the file on show. It stands above the page, where a phone shows it too."""
 
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -17,7 +19,7 @@ from mvlib.plot.text import short
 def draw(session: Session, data_page: st.Page) -> None:
     elsewhere = None if session.page == "data" else data_page
     if session.failed and (elsewhere or session.failed.name != PASTED):  # the box for pasting shows its own
-        failure(session, session.failed, elsewhere)
+        main_failure(session, session.failed, elsewhere)
     if session[s.SOURCE] == "gen" and session[s.STRUCTURE] == "typed":
         typed_matrix.check(session)
     while session.notices:
@@ -29,20 +31,27 @@ def draw(session: Session, data_page: st.Page) -> None:
         _choices(session, session.upload, session.upload.table, elsewhere)
 
 
-def failure(session: Session, failed: Upload, data_page: st.Page | None) -> None:
+def main_failure(session: Session, failed: Upload, data_page: st.Page | None) -> None:
     showing = f"Still showing: {session.sources[session[s.SOURCE]]}."
     if session.private and session.upload and session.upload.content is failed.content:
         showing = "Still showing it as it was read before."
+    with failure(failed, showing, session.open):
+        if data_page:
+            st.page_link(data_page, label="Change how it is read")
+        st.button("Dismiss", on_click=setattr, args=(session, "failed", None), type="tertiary")
+
+
+def failure(failed: Upload, showing: str, read: Callable[[str, bytes, Mapping[str, Any]], None]) -> Any:
+    """Why a file was not read, with a button for each way in which it could be. Gives the row of those buttons."""
     if failed.choices:
         st.warning(literal(f"{failed.name} needs your decision. {failed.problem} {showing}"))
     else:
         st.error(literal(f"{failed.name} could not be read. {failed.problem} {showing}"))
-    with st.container(horizontal=True):
-        for label, options in failed.choices.items():
-            st.button(literal(label), on_click=session.read_again, kwargs=dict(options))
-        if data_page:
-            st.page_link(data_page, label="Change how it is read")
-        st.button("Dismiss", on_click=setattr, args=(session, "failed", None), type="tertiary")
+    row = st.container(horizontal=True)
+    for label, options in failed.choices.items():
+        arguments = failed.name, failed.content, {**failed.options, **options}
+        row.button(literal(label), key=f"{failed.name} {label} {showing}", on_click=read, args=arguments)
+    return row
 
 
 def _choices(session: Session, upload: Upload, table: Table, data_page: st.Page | None) -> None:
@@ -60,7 +69,11 @@ def _choices(session: Session, upload: Upload, table: Table, data_page: st.Page 
     variables = session.data.variables
     if data_page and (choices := [note for note in table.notes_on([]) if note.kind == "choice"]):
         more = f" There {'is' if len(choices) == 2 else 'are'} {counted(len(choices) - 1, 'more note')}."
-        line(short(choices[0], 110) + (more if len(choices) > 1 else ""), "Check how it was read")
+        line(
+            short(re.split(r": '|, in (?=sheet|lines)", choices[0])[0].removesuffix(".") + ".", 130)
+            + (more if len(choices) > 1 else ""),
+            "Check how it was read",
+        )
     if treated := table.notes_on_codes([name for name in variables if name in table.codes]):
         line(short(" ".join(treated), 130), "Count as numbers", missing_codes=[])
     elif likely := table.notes_on_codes(variables):

@@ -13,14 +13,13 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import forget, memo
 from covariance_explorer.shell.uploads import OPTIONS, Upload, changes
-from mvlib import DataError, Gaussian, ScreenModel
+from mvlib import Baseline, DataError
 from mvlib.data.examples import EXAMPLES, example
 from mvlib.data.generate import Recipe
 from mvlib.data.table import Table
 from mvlib.notes import listing
 
 T = TypeVar("T")
-Baseline = Gaussian | ScreenModel
 FILE = "file"
 
 _example = cache(example)
@@ -36,6 +35,8 @@ class Session:
         self.failed: Upload | None = None
         """The latest file, if it could not be read. The data on show stay as they were."""
         self.second: Upload | None = None
+        """New rows, to judge against a baseline."""
+        self.second_failed: Upload | None = None
         self.baseline: tuple[str, Baseline] | None = None
         self.files_taken = 0
         self.notices: list[str] = []
@@ -97,9 +98,12 @@ class Session:
         """Show a file. If it corrects the one on show, or reads it another way, the choices that still apply stay."""
         with self.lock:
             old = self.upload if self.upload and self.upload.name == name else None
-            upload = old.follower(name, content) if old and options is None else Upload.read(name, content, options)
-            if old and options is None and upload.options and not old.is_like(upload):
-                upload = Upload.read(name, content)
+            upload = old.corrected(content) if old and options is None else Upload.read(name, content, options)
+            self.show(upload)
+
+    def show(self, upload: Upload) -> None:
+        with self.lock:
+            old = self.upload if self.upload and self.upload.name == upload.name else None
             if upload.table is None:
                 self.failed = upload
                 return
@@ -107,22 +111,22 @@ class Session:
             self._replace(upload)
             if old and old.table and choices is not None:
                 lost = self._keep(choices, old.table, upload.table)
-                if old.content is not content:
+                if old.content is not upload.content:
                     lost += [OPTIONS[key] for key in OPTIONS if key in old.options and key not in upload.options]
-                    fate = f"These choices no longer apply: {listing(lost)}." if lost else "Your choices were kept."
-                    self.news = f"{name} was replaced: {changes(old.table, upload.table)}. {fate}"
-
-    def read_again(self, **options: Any) -> None:
-        """The latest file with some options changed. None means automatic."""
-        with self.lock:
-            if upload := self.failed or self.upload:
-                self.open(upload.name, upload.content, {**upload.options, **options})
+                    fate = (
+                        f"These choices were kept only as far as they apply: {listing(lost)}."
+                        if lost
+                        else "Your choices were kept."
+                    )
+                    self.news = f"{upload.name} was replaced: {changes(old.table, upload.table)}. {fate}"
 
     def _keep(self, choices: Mapping[str, Any], old: Table, new: Table) -> list[str]:
         """Apply the choices made on an earlier table, as far as they fit. Gives the names of the others."""
         same_rows = len(old.data) == len(new.data) and (
             old.label not in new.data or old.data[old.label].equals(new.data[old.label])
         )
+        if picked := choices.get(s.VARIABLES.key):  # a column that is new was never left out
+            choices = {**choices, s.VARIABLES.key: (*picked, *(name for name in new.variables if name not in old.data))}
         lost = []
         for setting in (setting for key, setting in SETTINGS.items() if key in choices):
             self.put(setting, choices[setting.key])
@@ -145,7 +149,7 @@ class Session:
     def forget(self) -> None:
         """Drop every uploaded file, and all that came from them."""
         with self.lock:
-            self.second = self.baseline = None
+            self.second = self.second_failed = self.baseline = None
             self._replace(None)
 
     def _replace(self, upload: Upload | None) -> None:

@@ -81,6 +81,13 @@ PROBE = Point("probe", "Probe", None, scope="data", reset_by=AXES)
 EDITS = Edits("edit", "Edited points", {}, scope="data", reset_by=(*AXES, SEED))
 SELECTED = RowSet("sel", "Selected rows", (), scope="data", reset_by=(SEED,), among=row_numbers)
 
+# The baseline
+_JUDGED = {"rest": "The rest of this table", "file": "A second file", "saved": "Against a saved baseline"}
+JUDGED = Choice("new", "Judge", "rest", _JUDGED, reruns=True)
+FIRST = Whole("k0", "Baseline from row", 1, 1, 5_000_000, scope="data", among=row_numbers)
+LAST = Whole("k", "Baseline up to row", 0, 0, 5_000_000, scope="data", among=row_numbers)
+"""0 means the table's last row."""
+
 # Pages
 TAB = Text("tab", "Tab", "", scope="page", reruns=True)
 ALPHA = Number("alpha", "Level α", 0.01, 0.0001, 0.2, stops=geometric_stops(0.0001, 0.2), show=percent)

@@ -1,8 +1,10 @@
 """A file that a user gave, and the outcome of reading it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from covariance_explorer.shell.memo import turn
 from mvlib.data.read import read_table
@@ -11,7 +13,10 @@ from mvlib.errors import AmbiguousError, DataError
 from mvlib.notes import counted, listing
 
 PASTED = "Pasted cells"
-NO_NUMBERS = "It has no column of numbers. Its categories can still be compared under Dependence, Cross coefficients."
+NO_NUMBERS = (
+    "It has no column of numbers. If it should, check its separator and decimal mark. Otherwise its categories can "
+    "still be compared under Dependence, Cross coefficients."
+)
 OPTIONS = {
     "sheet": "sheet",
     "table": "table",
@@ -27,8 +32,6 @@ OPTIONS = {
     "spread": "spreading",
 }
 """What each option is called on screen."""
-OWN_OPTIONS = ("spread", "text_only")
-"""The options that `read_table` does not take."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +52,7 @@ class Upload:
         packed = content[:2] in (b"PK", b"PA", b"\x1f\x8b")  # these grow when opened
         try:
             with turn(len(content) * (20 if packed else 2)):
-                table = read_table(content, **{key: options[key] for key in options if key not in OWN_OPTIONS})
-                table = table.spread() if options.get("spread") else table
+                table = read_table(content, **{key: options[key] for key in options if key != "text_only"})
         except DataError as error:
             return cls(
                 name, content, options, None, str(error), error.choices if isinstance(error, AmbiguousError) else {}
@@ -59,49 +61,58 @@ class Upload:
             return cls(name, content, options, None, NO_NUMBERS, {"Open it anyway": {"text_only": True}})
         return cls(name, content, options, table)
 
-    def follower(self, name: str, content: bytes, **more: Any) -> "Upload":
-        """Another file of the same kind, read with those of this one's options that still apply."""
-        options = {**self.options, **more}
-        if self.table and (reading := self.table.reading) and len(reading.sheets) > 1:
-            options["sheet"] = reading.sheet
-        best = Upload.read(name, content, options)
+    @classmethod
+    def like(cls, name: str, content: bytes, options: Mapping[str, Any], columns: Collection[str]) -> "Upload":
+        """A file that should have these numeric `columns`, read with those of another's `options` that still apply."""
+
+        def likeness(upload: Upload) -> tuple[int, float]:
+            if upload.table is None:
+                return -1, 0
+            shared = [name for name in upload.table.numeric if name in columns]
+            return len(shared), float(upload.table.data[shared].iloc[:1000].notna().to_numpy().mean()) if shared else 0
+
+        best = cls.read(name, content, options)
         if best.table is None:  # try them one by one
-            best = Upload.read(name, content, more)
+            best = cls.read(name, content, {key: options[key] for key in options if key not in OPTIONS})
             for key in filter(options.__contains__, OPTIONS):
-                best = max(Upload.read(name, content, {**best.options, key: options[key]}), best, key=self._likeness)
-        for key in ("encoding", "separator", "decimal", "header", "sheet"):
-            if key in best.options and self._likeness(best) < (len(self.table.numeric) if self.table else 0, 1):
-                best = max(best, Upload.read(name, content, {**best.options, key: None}), key=self._likeness)
-        # Where the file has grown or shrunk, the same line is no longer the same row.
-        if best.table and self._lines != best._lines and {"first_line", "last_line"} & set(best.options):
-            moved = (
-                self.table
-                and self.table.reading
-                and best.table.reading
-                and self.table.reading.header != best.table.reading.header
-            )
-            best = Upload.read(
-                name, content, {**best.options, "last_line": None} | ({"first_line": None} if moved else {})
-            )
+                best = max(cls.read(name, content, {**best.options, key: options[key]}), best, key=likeness)
+        # A wrong decimal mark loses cells, and any other wrong option loses columns.
+        for key in ("encoding", "separator", "header", "sheet", "decimal"):
+            if key in best.options and likeness(best) < (len(columns), key == "decimal"):
+                without = cls.read(name, content, {**best.options, key: None})
+                parts = 1 + (key == "decimal")
+                best = without if likeness(without)[:parts] > likeness(best)[:parts] else best
         return best
 
     @property
-    def _lines(self) -> int:
-        return (
-            self.table.reading.excerpt[-1].number
-            if self.table and self.table.reading and self.table.reading.excerpt
-            else 0
-        )
+    def lasting_options(self) -> dict[str, Any]:
+        """The options that should suit a later file of the same kind, whatever its length."""
+        options = {key: value for key, value in self.options.items() if key not in ("first_line", "last_line")}
+        reading = self.table and self.table.reading
+        return options | ({"sheet": reading.sheet} if reading and len(reading.sheets) > 1 else {})
 
-    def _likeness(self, other: "Upload") -> tuple[int, float]:
-        """How many numeric columns of this table the other has too, and the share of their cells that are numbers."""
-        if not (self.table and other.table):
-            return -1, 0
-        shared = [name for name in other.table.numeric if name in self.table.data]
-        return len(shared), float(other.table.analysed[shared].iloc[:1000].notna().to_numpy().mean()) if shared else 0
+    def corrected(self, content: bytes) -> "Upload":
+        """A new version of this file. Its first and last line are kept only if the file has as many lines as before."""
+        columns = self.table.numeric if self.table else []
+        new = Upload.like(self.name, content, self.lasting_options, columns)
+        if not self.is_like(new):
+            return Upload.read(self.name, content) if new.options else new
+        bounds = {key: self.options[key] for key in ("first_line", "last_line") if key in self.options}
+        if new._lines != self._lines:
+            bounds.pop("last_line", None)
+        bounded = Upload.read(self.name, content, {**new.options, **bounds}) if bounds else new
+        return bounded if self.is_like(bounded) else new
+
+    @property
+    def _lines(self) -> int:
+        reading = self.table and self.table.reading
+        return reading.excerpt[-1].number if reading and reading.excerpt else 0
 
     def is_like(self, other: "Upload") -> bool:
-        return self.table is not None and 2 * self._likeness(other)[0] >= max(len(self.table.numeric), 1)
+        """Whether the other table has at least half of this one's numeric columns."""
+        if self.table is None or other.table is None:
+            return False
+        return 2 * len(set(self.table.numeric) & set(other.table.data)) >= max(len(self.table.numeric), 1)
 
 
 def changes(old: Table, new: Table) -> str:
@@ -115,7 +126,11 @@ def changes(old: Table, new: Table) -> str:
         if columns := [name for name in one.data if name not in other.data]:
             found.append(f"it {words} {listing(columns, most=5)}")
     if len(old.data) == len(new.data):
-        pairs = [(old.data[name], new.data[name]) for name in new.data if name in old.data]
-        count = sum(int(((a != b) & ~(a.isna() & b.isna())).sum()) for a, b in pairs)
-        found += [f"{counted(count, 'cell')} changed"] if count else []
+        shared = [name for name in new.data if name in old.data]
+        before, after = old.data[shared], new.data[shared]
+        rows, places = np.nonzero(((before != after) & ~(before.isna() & after.isna())).to_numpy())
+        cells = [f"{shared[j]} in row {i + 1} is now {after.iat[i, j]}" for i, j in zip(rows[:2], places, strict=False)]
+        found += (
+            [f"{counted(len(rows), 'cell')} changed ({'; '.join(cells)}{'; …' * (len(rows) > 2)})"] if cells else []
+        )
     return listing(found) or "nothing changed"

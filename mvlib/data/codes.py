@@ -69,5 +69,10 @@ def _stands_apart(code: float, rest: Floats, certain: bool) -> bool | np.bool_:
             and np.mean([f"{level:g}"[-1] == "9" for level in levels[:50]]) < 0.5
         )
     # Below a column that is never negative, a code need only be out of step with its smallest values.
-    stepped = low >= 0 and len(levels) > 5 and gap > 5 * np.median(np.diff(levels[:10]))
+    stepped = (
+        (code in (-1, -2, -9) or "99" in str(code) or code <= -100)
+        and low >= 0
+        and len(levels) > 5
+        and gap > 5 * np.median(np.diff(levels[:10]))
+    )
     return stepped or (gap > 1.5 * (high - low) and (len(levels) > 5 or (code <= -9 and len(levels) > 1)))

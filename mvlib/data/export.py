@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from mvlib.data.table import Table, unique_names
@@ -17,23 +18,31 @@ FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _SIGNED_NUMBER = r" *(?:[-+＋－][$€£¥]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?(?: ?[%°a-zA-Z]{1,4})?|-+|[-+](?i:inf)) *"
 
 
-def to_csv(frame: pd.DataFrame | Table) -> bytes:
+def to_csv(frame: pd.DataFrame | Table, *, like: Table | None = None) -> bytes:
     r"""A CSV file that is safe to open in Excel: text that would run as a formula gets a leading apostrophe.
 
     Parameters:
         frame: A DataFrame, whose index is not written; or a Table, which is written whole.
+        like: The Table whose cells it holds. If that had decimal commas, so has the result, between semicolons.
     Returns:
         UTF-8, with the byte order mark that Excel needs.
 
     >>> to_csv(pd.DataFrame({"a": ["=1+1"]})).decode("utf-8-sig").split()
     ['"a"', '"\'=1+1"']
     """
+    like = frame if isinstance(frame, Table) else like
+    comma = bool(like and like.reading and like.reading.decimal == ",")
     frame = frame.cells() if isinstance(frame, Table) else pd.DataFrame(frame)
     names = _as_text(pd.Series([str(name) for name in frame.columns], dtype="str"))
     columns = [pa.array(_cells(column), from_pandas=True) for _, column in frame.items()]
+    if comma:
+        columns = [
+            pc.replace_substring(one.cast("string"), ".", ",") if pa.types.is_floating(one.type) else one
+            for one in columns
+        ]
     buffer = io.BytesIO()
     buffer.write(codecs.BOM_UTF8)
-    csv.write_csv(pa.table(columns, names=names.tolist()), buffer)
+    csv.write_csv(pa.table(columns, names=names.tolist()), buffer, csv.WriteOptions(delimiter=";" if comma else ","))
     return buffer.getvalue()
 
 

@@ -211,7 +211,7 @@ class Table:
         )
         if unused := [name for name in self.data if name not in (long.names, long.values, *long.keys)]:
             done += f" Left out: {listing(unused)}."
-        lines = [*self._origin.notes, *self.notes_on_codes([long.values]), *map(Note, [done, *renamed])]
+        lines = [*self._origin.notes, *map(Note, [*self.notes_on_codes([long.values]), done, *renamed])]
 
         def written() -> pd.DataFrame:
             cells = self.cells()

@@ -41,9 +41,3 @@ def log_columns(frame: Data, columns: Iterable[Hashable]) -> pd.DataFrame:
             )
         result[name] = np.log(values)
     return result.rename(columns={name: log_name(name) for name in columns})
-
-
-def with_logs(frame: pd.DataFrame, columns: Iterable[Hashable]) -> pd.DataFrame:
-    """`frame` with logarithms taken wherever `columns` asks for log(x) and it has only x."""
-    wanted = set(columns) - set(frame.columns)
-    return log_columns(frame, [name for name in frame.columns if log_name(name) in wanted])

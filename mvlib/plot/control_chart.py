@@ -25,7 +25,6 @@ def t2_chart(
     dates: Data = None,
     leave_one_out: bool = False,
     probe: float | None = None,
-    top: float = 0,
 ) -> Chart:
     """A control chart of T².
 
@@ -35,7 +34,6 @@ def t2_chart(
         dates: One a row, to use in place of row numbers.
         leave_one_out: Whether to show each T² under the fit of the other rows.
         probe: A T² to mark, for comparison.
-        top: A T² that the axis must reach, so that two charts can share a scale.
     Returns:
         A `Chart` with the limits, and a cross on each flagged row. Its axis is logarithmic if the values need it.
 
@@ -45,7 +43,7 @@ def t2_chart(
     drawn = result.scores.take(cloud.at)
     drawn = drawn.leave_one_out() if leave_one_out else drawn
     limits = np.array([null.limit(result.row_alpha) for null in drawn.nulls])
-    highest = max(span(drawn.t2, pad=0)[1], top)
+    highest = span(drawn.t2, pad=0)[1]
     # The choice ignores α, so that the axis does not change in the middle of a drag.
     logarithmic = highest > 8 * drawn.nulls[0].limit(0.01)
     y_axis = (
@@ -55,15 +53,17 @@ def t2_chart(
     )
 
     def height(t2: Data) -> Data:
-        return np.clip(np.log10(np.maximum(t2, 1e-9)) if logarithmic else t2, *y_axis["range"])
+        low, high = y_axis["range"]
+        return np.clip(np.log10(np.maximum(t2, 1e-9)) if logarithmic else t2, low, 0.02 * low + 0.98 * high)
 
-    (x, x_axis), y = _order(cloud, dates), height(drawn.t2)
+    (x, x_axis), y = along(cloud, dates), height(drawn.t2)
     start, end = x_axis["range"]
     x_axis["range"] = ends = [start, end + 0.25 * (end - start)]  # room for the limit's label, clear of the rows
     scope = {1: "the one variable", 2: "both variables"}.get(cloud.width, f"all {cloud.width} variables")
     note = f"T² is D² over {scope}; × is flagged."
     if drawn.method == "screened":
         note, y_axis["title"]["text"] = f"The score is a robust T² over {scope}; × is flagged.", "score"
+    note += " A row at the top edge is infinitely far." if np.isinf(drawn.t2).any() else ""
     colour, dash = LINES[drawn.method]
     if len(limits) > 1 and len(drawn.models) > 1:
         own = np.where(np.isnan(y), np.nan, height(limits)[drawn.null_index])
@@ -72,7 +72,7 @@ def t2_chart(
     else:
         lines = _limit_lines(limits, height(limits), ends, colour, dash)
         note += " Fitted rows have the Beta limit, the others F." if len(limits) > 1 else ""
-    points = (replace(cloud, hover_values=drawn.t2) if logarithmic else cloud).scatter(x, y)
+    points = (replace(cloud, hover_values=drawn.t2) if logarithmic or np.isinf(drawn.t2).any() else cloud).scatter(x, y)
     y_axis["title"]["text"] += ", log scale" if logarithmic else ""
     name = f"Leave-one-out {NAMES[drawn.method].replace('Robust', 'robust')}" if leave_one_out else NAMES[drawn.method]
     title = f"{name} by {'date' if x_axis.get('ticktext') else 'row'}"
@@ -103,14 +103,14 @@ def _log_axis(t2: Floats, highest: float) -> Spec:
     return axis("T²", (low, high), tickvals=np.log10(ticks).tolist(), ticktext=texts)
 
 
-def _order(cloud: Cloud, dates: Data) -> tuple[Floats, Spec]:
-    """Where each row goes along the chart. Dates go by days, unless some row lacks one or all share one."""
+def along(cloud: Cloud, dates: Data) -> tuple[Floats, Spec]:
+    """Where each row goes along the chart: in days from the first row's date, unless some lack one or all share one."""
     if dates is not None:
         when = pd.DatetimeIndex(pd.Series(dates).iloc[cloud.at])
-        if not when.hasnans and when.max() > when.min():
-            first, length = when.min(), when.max() - when.min()
+        if not (when.hasnans or pd.isna(first := pd.Series(dates).iloc[0])) and when.max() > when.min():
+            length = when.max() - when.min()
             days = ((when - first) / pd.Timedelta(days=1)).to_numpy()
-            ticks = pd.date_range(first + length / 8, first + 7 * length / 8, periods=3)
+            ticks = pd.date_range(when.min() + length / 8, when.min() + 7 * length / 8, periods=3)
             ticks = ticks.round("D") if length.days >= 4 else ticks
             texts = list(ticks.strftime("%Y-%m-%d" if length.days >= 4 else "%m-%d %H:%M"))
             return days, axis(

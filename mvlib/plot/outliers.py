@@ -17,12 +17,13 @@ from mvlib.plot.text import fixed, percent, shows
 from mvlib.stats import largest
 from mvlib.stats.ellipse import unit_circle
 from mvlib.stats.normality import Bulk, qq_envelope
-from mvlib.stats.outliers.contributions import most_extreme_projection
+from mvlib.stats.outliers.contributions import completed, most_extreme_projection
 from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.stats.simulation import Simulation
 from mvlib.typing import Ints
 
 MOST_CELLS = 6000
+_BROKEN = "Row {} breaks a constant or an exact relation of the fit, so it is infinitely far. The cell map shows where."
 
 
 def distance_distance(classical: Outliers, robust: Outliers, *, cloud: Cloud | None = None) -> Chart:
@@ -133,6 +134,8 @@ def contributions(result: Outliers, row: Hashable) -> Chart:
     >>> chart = contributions(mv.outliers(mv.example("iris")), 132)
     """
     shares = result.explain(row)["contribution"].sort_values(ascending=False)
+    if np.isinf(shares).any():
+        raise DataError(_BROKEN.format(row))
     shown = shares.head(10)
     total = "the score" if result.scores.method == "screened" else "T²"
     note = (
@@ -166,8 +169,12 @@ def standout(result: Outliers, row: Hashable, *, cloud: Cloud | None = None) -> 
     at, cloud = result.scores.rows.positions([row])[:1], cloud_of(result, cloud)
     if not (one := result.take(at)).scores.judged:
         raise DataError(f"Row {row} has no verdict, so there is nothing to show; choose another row.")
+    if np.isinf(one.scores.t2[0]):
+        raise DataError(_BROKEN.format(row))
     fit, values = next(one.scores.by_fit())[0], np.vstack([one.scores.rows.array(), cloud.values])
-    model, values = (fit.gaussian, fit.offsets(values)) if result.scores.method == "screened" else (fit, values)
+    model, values = (
+        (fit.gaussian, fit.offsets(values)) if result.scores.method == "screened" else (fit, completed(fit, values))
+    )
     peers = (result.scores.fit_index[cloud.at] == one.scores.fit_index[0]) & ~np.isnan(result.scores.t2[cloud.at])
     x, y = np.where(peers, most_extreme_projection(model, values[0]) @ (values[1:] - np.asarray(model.mean)).T, np.nan)
     distance, radius = np.sqrt(one.scores.t2[0]), np.sqrt(np.asarray(one.limits)[0])
@@ -202,7 +209,9 @@ def flagged_contributions(result: Outliers, *, name_rows: Callable[[Ints], Seque
     most = min(MOST_CELLS // min(result.scores.rows.shape[1], MOST_SHOWN), 300)
     at = flagged[largest(result.scores.t2[flagged], most)]
     rows = result.scores.rows
-    shares = pd.DataFrame(np.asarray(result.take(at).contributions()), rows.labels[at], list(rows.names))
+    shares = pd.DataFrame(
+        np.minimum(np.asarray(result.take(at).contributions()), 1e300), rows.labels[at], list(rows.names)
+    )
     note = "Each row's shares of its own T²." + shows(len(at), len(flagged), "rows, the worst first")
     if shares.shape[1] > MOST_SHOWN:
         note += f" The {MOST_SHOWN} variables that contribute most."

@@ -1,5 +1,5 @@
 """The mathematics. Every function takes a Table, a DataFrame or an array."""
 
-from mvlib.stats._core import Rows, largest
+from mvlib.stats._core import Rows, finite, largest
 
-__all__ = ["Rows", "largest"]
+__all__ = ["Rows", "finite", "largest"]

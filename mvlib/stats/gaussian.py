@@ -174,7 +174,7 @@ class Gaussian(Result):
 
         def log_density(rows: Rows, d2: Floats) -> Floats:
             if self.rank < self.p:
-                d2[self.factor.broken_relations(rows, self._mean).any(axis=1)] = np.inf
+                d2[self.factor.broken_relations(rows, self._mean) & ~np.isnan(d2)] = np.inf
             return -0.5 * d2 - constant
 
         return self._of_distance(x, "logpdf", log_density)

@@ -18,7 +18,7 @@ DEFAULTS = (
     "data=gen&seed=1&n=500&p=2&rho=0.7&sx=1.5&sy=1&mx=3&my=2&corr=equal&cov=1+0.7+0.2%0A0.7+1+-0.3%0A0.2+-0.3+1&heavy=0"
     "&out=0&kind=scattered&codes=0&q=0&guess=0&reveal=0&from=0&alpha=0.01&level=0.95&method=zca&region=data&centre=1"
     "&ddof=1&boxes=25&show=pairs&fade=1&unit=1&mistake=0&t=0&shrink=0&by=robust&support=0.75&fdr=0&loo=0&within=0"
-    "&sort=-rt2&new=rest&k=0&m=10&sigma=1&xbar=1&two=0&r=0.7&fits=1000&draw=1&noise=0.1&shape=data&bins=8&bin=7&lda=0"
+    "&sort=-rt2&new=rest&k=0&k0=1&m=10&sigma=1&xbar=1&two=0&r=0.7&fits=1000&draw=1&noise=0.1&shape=data&bins=8&bin=7&lda=0"
 )
 EVERYTHING = (
     "data=penguins&vars=bill_length_mm,bill_depth_mm,body_mass_g&log=body_mass_g&label=island&group=sex"

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import mvlib as mv
 from covariance_explorer.lessons.covariance import shape
-from covariance_explorer.lessons.outliers import export, forms, how_sure, new_rows, which_rows
+from covariance_explorer.lessons.outliers import export, forms, how_sure, verdicts, which_rows
 from covariance_explorer.lessons.outliers.verdicts import METHOD, judge
 from covariance_explorer.lessons.overview import four_views
 from covariance_explorer.live import wire
@@ -149,7 +149,8 @@ def test_one_new_row_is_judged_and_every_file_can_be_forgotten(opened, inputs):
     session = opened("new=file").session
     session.open("clean.csv", (inputs / "clean.csv").read_bytes())
     forms.take_second(session, "one.csv", b"ratio,length_mm,mass_g,temp_c\n0.950,106.0,1480.0,2.0\n")
-    assert new_rows.judged(View(session))[0].t2.item() == pytest.approx(37.142, abs=1e-3)
+    session[verdicts.METHOD] = "classical"
+    assert judge(View(session)).chosen.t2.item() == pytest.approx(37.142, abs=1e-3)
     session.forget()
     assert (session.upload, session.second) == (None, None)
 

@@ -61,7 +61,9 @@ def test_every_tab_is_on_its_page_opens_on_a_picture_and_gives_its_own_link(page
     assert app.session_state["visit"].tab is tab
     assert json.loads(parts(app)["panel0"])["chart"]
     is_first = not app.tabs or app.tabs[0].label == tab.title
-    assert json.loads(parts(app)["link"]) == ("" if is_first else f"tab={tab.key}")
+    assert json.loads(parts(app)["link"]) == (
+        "" if is_first else "k=250&tab=new" if tab.key == "new" else f"tab={tab.key}"
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from covariance_explorer.lessons.data import roles
 from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
+from mvlib import DataError
 
 FAULTS = Path(__file__).parents[1] / "faults"
 DOSE = (FAULTS / "reading" / "dose.csv").read_bytes()
@@ -30,11 +31,13 @@ def test_a_corrected_file_keeps_the_choices_that_apply_and_says_what_changed(ses
         (3,),
         0,
     )
-    assert session.news == "dose.csv was replaced: 1 cell changed. Your choices were kept."
+    assert (
+        session.news == "dose.csv was replaced: 1 cell changed (mass_g in row 1 is now 850.98). Your choices were kept."
+    )
     session.open("dose.csv", DOSE.replace(b"hardness", b"hard").rsplit(b"\n", 2)[0])
-    assert (session.data.variables, session[verdicts.LEFT_OUT]) == (["length_mm", "mass_g"], ())
+    assert (session.data.variables, session[verdicts.LEFT_OUT]) == (["length_mm", "mass_g", "hard"], ())
     assert "119 rows instead of 120, it gains hard and it loses hardness" in session.news
-    assert "no longer apply: variables and rows left out of the fit" in session.news
+    assert "as far as they apply: variables and rows left out of the fit" in session.news
 
 
 def test_a_corrected_workbook_keeps_its_sheet(session, tmp_path):
@@ -50,11 +53,11 @@ def test_options_that_would_misread_the_corrected_file_are_dropped(session):
     session.open("a.csv", b"x;y\n1,234;5\n2,345;6\n3,456;4\n9,000;1\n", {"decimal": ",", "last_line": 4})
     session.open("a.csv", b"x;y\n1.5;5\n2.5;6\n3.5;4\n4.5;2\n5.5;2\n")
     assert session.data.table.data["x"].tolist() == [1.5, 2.5, 3.5, 4.5, 5.5]
-    assert "no longer apply: last row and decimal mark" in session.news
+    assert "as far as they apply: last row and decimal mark" in session.news
 
 
 def test_an_unrelated_file_of_the_same_name_starts_afresh(session):
-    session.read_again(header=1, last_line=50)
+    session.open("dose.csv", DOSE, {"header": 1, "last_line": 50})
     session.open("dose.csv", b"Title\n\na,b\n1,2\n3,7\n")
     assert (session.data.variables, session.upload.options, session.news) == (["a", "b"], {}, "")
 
@@ -62,7 +65,7 @@ def test_an_unrelated_file_of_the_same_name_starts_afresh(session):
 def test_a_file_with_no_numbers_is_opened_only_on_request(session):
     session.open("words.csv", (FAULTS / "text_only.csv").read_bytes())
     assert session.upload.name == "dose.csv"
-    session.read_again(**session.failed.choices["Open it anyway"])
+    session.open("words.csv", session.failed.content, session.failed.choices["Open it anyway"])
     assert session.upload.name == "words.csv"
 
 
@@ -72,8 +75,14 @@ def test_a_column_has_one_role_at_a_time(session):
     roles.give(session, "variable", ["mass_g", "treatment"])
     assert (session.data.variables, session.data.label) == (["treatment", "mass_g"], None)
     assert set(session.data.values[:2, 0]) == {10, 20}
-    roles.give(session, "group", "hardness")
-    assert "groups need 2 to 30" in session.notices[0]
+    for role, column, words in [
+        ("group", "hardness", "2 to 30"),
+        ("date", "mass_g", "is a date"),
+        ("variable", ["part_id"], "no numbers"),
+    ]:
+        with pytest.raises(DataError, match=words):
+            roles.give(session, role, column)
+    assert session.failed is None
     roles.give(session, "date", "(none)")
     assert session.data.dates is None
     roles.give(session, "date", "date")
@@ -81,5 +90,5 @@ def test_a_column_has_one_role_at_a_time(session):
 
 
 def test_missing_codes_can_be_typed(session):
-    roles.set_codes(session, "849,98; −1")
-    assert session.data.table.codes == {"mass_g": [849.98]}
+    roles.set_codes(session, "849.98,62.7")
+    assert session.data.table.codes == {"mass_g": [849.98], "hardness": [62.7]}

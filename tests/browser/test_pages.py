@@ -166,3 +166,10 @@ def test_a_long_fit_shows_its_progress(visit):
     tab.expect("of 4,000 rows").page.locator(".below tbody button").first.click()
     tab.page.get_by_role("button", name="Leave out the 1 selected").click()
     tab.page.locator(".live .busy").get_by_text(stage).wait_for(state="attached")
+
+
+def test_a_shift_offers_a_baseline_whose_end_can_be_dragged(visit, inputs):
+    tab = visit("outliers").upload(inputs.with_name("faults") / "leak.csv").press("Use rows 1 to 90")
+    tab.expect("against rows 1 to 90: 10 of 10 rows")
+    assert tab.drag('[data-handle="baseline end"]', -120) >= 3
+    assert re.search(r"against rows 1 to [67]\d", tab.text)

@@ -6,7 +6,7 @@ FILES = Path(__file__).parents[1] / "faults" / "reading"
 
 
 def test_a_choice_is_named_on_the_page_and_corrected_on_the_data_page(visit):
-    tab = visit("outliers").upload(FILES / "second_table_same_header.csv").expect("not that in lines 41 to 43")
+    tab = visit("outliers").upload(FILES / "second_table_same_header.csv").expect("The file has 1 other table")
     tab.page.get_by_role("link", name="Check how it was read").click()
     tab.expect("36 of 36 rows")
     assert "fund_a" in tab.page.locator(".excerpt .names").inner_text()
@@ -37,6 +37,6 @@ def test_cells_pasted_from_the_clipboard_stay_in_the_box_beside_their_question(v
     tab.press("Use these cells").expect("could be 7.176 or 7176")
     answer = tab.page.get_by_role("button", name="7,176 is 7176")
     assert box.input_value() == text
-    assert 0 < answer.bounding_box()["y"] - box.bounding_box()["y"] < 400
+    assert abs(answer.bounding_box()["y"] - box.bounding_box()["y"]) < 200
     answer.click()
     tab.expect("30 of 30 rows")

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 
 import mvlib as mv
 from mvlib.data.export import with_verdicts
-from mvlib.data.transform import with_logs
 
 # As saved by format version 1. It must load in every later release.
 VERSION_1 = """{
@@ -66,8 +65,9 @@ def test_a_version_1_baseline_opens_whole():
     model = mv.load_baseline(VERSION_1)
     assert (model.columns, model.n) == (("長さ", "log(mass)"), 30)
     assert_allclose(model.cov, [[4, 2], [2, 10]])
-    new = with_logs(pd.DataFrame({"mass": [1.0], "長さ": [12]}), model.columns)
-    assert model.squared_distance(new).item() == pytest.approx(2)
+    new = pd.DataFrame({"mass": [1.0], "長さ": [12]})
+    assert mv.outliers(mv.log_columns(new, ["mass"]), reference=model).t2.item() == pytest.approx(2)
+    assert mv.Baseline.of(model).judge(new).t2.item() == pytest.approx(2)
 
 
 def test_a_version_2_baseline_gives_the_verdicts_that_it_gave_when_saved():

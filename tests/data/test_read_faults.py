@@ -72,7 +72,7 @@ def test_the_table_is_found(name, rows, variables):
 
 def test_another_table_is_offered_and_can_be_chosen():
     table = read("second_table_same_header.csv")
-    assert "not that in lines 41 to 43 (3 rows)" in choices(table)
+    assert "1 other table, in lines 41 to 43 (3 rows)" in choices(table)
     other = table.reading.tables[1]
     for options in ({"table": other.table}, {"header": 40}, {"first_line": 41}):
         assert read("second_table_same_header.csv", **options).data["fund_a"].tolist() == [24.27, 13.01, 12.24]
@@ -243,3 +243,39 @@ def test_a_clean_table_keeps_every_row_even_with_an_outlier_at_an_end(seed):
         frame.insert(0, "part", [f"P-{k}" for k in range(n)])
     table = mv.read_table(frame.to_csv(index=False, sep=",;\t "[seed % 4]).encode())
     np.testing.assert_array_equal(table.data[table.numeric], frame.select_dtypes("number"))
+
+
+def lines(count, label="S{}", width=2, seed=0):
+    values = np.random.default_rng(seed).normal(20, 3, (count, width)).round(2)
+    return "".join(",".join([label.format(k), *map(str, row)]) + "\n" for k, row in enumerate(values))
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("id,a,b\n" + lines(12) + "\nQC,19.1,20.4\n" + lines(8, "T{}"), 21),
+        ("id,a,b\n" + lines(6) + "\n" + lines(3, "Control", seed=1), 9),
+        ("id,a,b,c\nS9,BDL,BDL,0.4\n" + lines(10, width=3) + "S11,20.2,ERR,ERR\n", 12),
+        ("id,a,b,c\n" + lines(10, width=3) + "S10,broken,lost,absent\n" + lines(12, width=3), 23),
+        ("id,a,b\n" + lines(2) + "\nid,a,b\n" + lines(2), 4),
+        ("id,a,b\n" + lines(12) + "\nid,x,y\n" + lines(12) + "\nid,a,b\n" + lines(12), 12),
+        ("height, weight\n170,65\n180,72\n165,58\n", 3),
+    ],
+    ids=range(7),
+)
+def test_odd_rows_stay_in_and_the_lines_found_can_be_given_back(text, rows):
+    table = mv.read_table(text.encode())
+    assert (len(table.data), len(table.variables) > 1) == (rows, True)
+    given = {option: getattr(table.reading, option) for option in ("header", "first_line", "last_line")}
+    pd.testing.assert_frame_equal(mv.read_table(text.encode(), **given).data, table.data)
+
+
+def test_a_long_line_deep_in_a_file_is_noticed():
+    text = "id,a,b\n" + lines(5000) + "S1,1.5,2.5,,7.5\n" + lines(5000)
+    assert "more cells than there are columns" in choices(table := mv.read_table(text.encode()))
+    assert table.cells().loc[5001, "b"] == "2.5,,7.5"
+
+
+def test_a_download_keeps_the_decimal_comma():
+    table = mv.read_table(b"a;b\n1,5;2\n2,5;7\n")
+    assert mv.to_csv(table.cells().assign(t=0.25), like=table).decode("utf-8-sig").split()[1] == '"1,5";"2";"0,25"'

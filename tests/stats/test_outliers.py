@@ -177,10 +177,11 @@ def test_the_diagonal_rule_matches_direct_integration():
     assert diagonal_false_alarms(np.full((10, 10), 0.8) + 0.2 * np.eye(10)) == pytest.approx(exact, rel=1e-5)
 
 
-def test_a_row_that_breaks_an_exact_relation_is_never_called_ordinary(sample):
+def test_a_row_that_breaks_an_exact_relation_is_flagged_for_it(sample):
     data = sample("b_offset.csv").assign(gap=lambda f: f["mass_g"] - f["length_mm"])
     assert mv.outliers(data, reference=mv.fit(data)).flags.notna().all()
     data.loc[5, "gap"] += 50
     for result in (mv.outliers(data, leave_out=5), mv.outliers(data, reference=mv.fit(data.drop(5)))):
-        assert list(result.flags.index[result.flags.isna()]) == [5]
-        assert "No verdict for 1 row (5): in every fitted row gap" in result.notes[0]
+        assert list(result.t2.index[np.isinf(result.t2)]) == [5]
+        assert result.flags[5]
+        assert result.causes().loc[5, ["column", "low"]].tolist() == ["gap", pytest.approx(data.loc[5, "gap"] - 50)]

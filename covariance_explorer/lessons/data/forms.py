@@ -1,88 +1,31 @@
 """The Data page's forms: how the file is read, which columns play which part, and what was left out."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from covariance_explorer.lessons.data import excerpt, roles
-from covariance_explorer.shell import messages, state, widgets
+from covariance_explorer.lessons.data import roles
+from covariance_explorer.shell import corrections, messages, state, widgets
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import NONE, Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Download
-from covariance_explorer.shell.uploads import OPTIONS, PASTED
+from covariance_explorer.shell.uploads import PASTED
 from covariance_explorer.shell.widgets import bound, literal
 from mvlib import DataError
 from mvlib.data.export import to_csv
-from mvlib.data.reading import SEPARATORS, Reading
 from mvlib.notes import counted, listing, numbered
 
-ENCODINGS = "utf-8 utf-16 cp1252 latin-1 cp932 cp1250 cp1251 cp1253 cp1254 gb18030 big5 cp949 mac-roman"
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_CELLS = 100, 100, 1000
-_LINE_LABELS = {"header": "Names on line (0: none)", "first_line": "First row on line", "last_line": "Last row on line"}
-_MENUS: dict[str, dict[Any, str]] = {
-    "encoding": {name: name for name in ENCODINGS.split()},
-    "separator": SEPARATORS,
-    "decimal": {".": "point: 1.5", ",": "comma: 1,5"},
-    "day_first": {True: "day first: 31/12", False: "month first: 12/31"},
-}
 
 
 def reading(session: Session) -> None:
-    """The file as it is, and the means to correct how it is read. After a failed read they apply to that file."""
-    upload = session.failed or (session.upload if session.private else None)
-    if upload is None or (upload is session.failed and upload.choices):
-        return
-    shown = (
-        upload if upload.table or not session.upload or session.upload.content is not upload.content else session.upload
-    )
-    found = shown.table and shown.table.reading
-    if found:
-        st.markdown(literal(f"{upload.name}: {found}"))
-        if not found.excerpt:
-            return
-        st.html(excerpt.drawn(found.excerpt))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if found and (len(found.tables) > 1 or len(found.sheets) > 1):
-            _table_menu(session, found)
-        for option, value in (
-            ("header", found and found.header),
-            ("first_line", found and found.first_line),
-            ("last_line", found and found.last_line),
-        ):
-            label, least = _LINE_LABELS[option], int(option != "header")
-            arguments = _option(session, option, upload.options.get(option, value))
-            st.number_input(label, least, None, None, 1, placeholder="automatic", width=190, **arguments)
-        with st.popover("Format"):
-            for option, labels in _MENUS.items():
-                if option in ("decimal", "day_first") or not (found and found.sheets):
-                    menu = {"": "automatic"} | labels
-                    arguments = _option(session, option, upload.options.get(option, ""))
-                    st.selectbox(OPTIONS[option].capitalize(), list(menu), format_func=menu.__getitem__, **arguments)
-        if upload.options:
-            st.button(
-                "Back to automatic", on_click=session.open, args=(upload.name, upload.content, {}), type="tertiary"
-            )
-
-
-def _table_menu(session: Session, found: Reading) -> None:
-    labels = {(place.sheet, place.table): str(place) for place in found.tables}
-    labels |= {
-        (sheet, 0): f"sheet '{sheet}'" for sheet in found.sheets if all(sheet != one.sheet for one in found.tables)
-    }
-    keys = list(labels)
-
-    def changed() -> None:
-        sheet, number = keys[state.widget("read-table")]
-        session.read_again(
-            sheet=sheet, table=number or None, **dict.fromkeys(["header", "first_line", "last_line", "roles", "spread"])
-        )
-
-    state.set_widget("read-table", keys.index((found.sheet, found.table or 0)))
-    st.selectbox("Table", range(len(keys)), format_func=lambda k: labels[keys[k]], key="read-table", on_change=changed)
+    if upload := session.failed or (session.upload if session.private else None):
+        corrections.draw(upload, session.upload, session.open, "read")
 
 
 def table(session: Session) -> None:
@@ -108,12 +51,13 @@ def paste(session: Session) -> None:
     ):
         state.set_widget("pasted", "")
     with st.expander("Paste cells from a spreadsheet", expanded=bool(failed)):
+        with st.container():
+            if failed:
+                messages.main_failure(session, failed, None)
         with st.form("paste", border=False):
             most = min(5, st.get_option("server.maxUploadSize")) * 10**6
             st.text_area("Cells, with their column names", key="pasted", max_chars=most)
             st.form_submit_button("Use these cells", on_click=take)
-        if failed:
-            messages.failure(session, failed, None)
 
 
 def _columns(session: Session, data: Dataset) -> None:
@@ -121,9 +65,19 @@ def _columns(session: Session, data: Dataset) -> None:
     table, own = data.table, session.private
     every = list(table.data)
 
-    def role(name: str, shown: Any) -> dict[str, Any]:
+    def control(name: str, shown: Any, apply: Callable[[Session, Any], None]) -> dict[str, Any]:
+        def changed() -> None:
+            try:
+                with session.lock:
+                    apply(session, state.widget(key))
+            except DataError as error:
+                state.set_widget("refused", str(error))
+
         state.set_widget(key := f"role-{name}", shown)
-        return {"key": key, "on_change": lambda: roles.give(session, name, state.widget(key))}
+        return {"key": key, "on_change": changed}
+
+    def role(name: str, shown: Any) -> dict[str, Any]:
+        return control(name, shown, lambda session, chosen: roles.give(session, name, chosen))
 
     st.subheader("Columns", anchor=False)
     st.multiselect(
@@ -144,14 +98,15 @@ def _columns(session: Session, data: Dataset) -> None:
         st.multiselect(s.LOG.label, _positive(data), help=positive, **bound(s.LOG, data.logged, tuple))
         if own:
             codes = sorted({code for found in table.codes.values() for code in found})
-            state.set_widget("codes", "; ".join(f"{code:.10g}" for code in codes))
             st.text_input(
                 "Missing codes",
                 placeholder="none",
                 help="Numbers that stand for no measurement, in any column, such as -999; 9999.",
-                key="codes",
-                on_change=lambda: roles.set_codes(session, state.widget("codes")),
+                **control("codes", "; ".join(f"{code:.10g}" for code in codes), roles.set_codes),
             )
+    if refused := state.widget("refused"):
+        st.error(literal(refused))
+        state.set_widget("refused", "")
 
 
 def _left_out(data: Dataset) -> None:
@@ -202,12 +157,3 @@ def _positive(data: Dataset) -> list[str]:
 @memo
 def _bad_cells(data: Dataset) -> pd.DataFrame:
     return data.table.bad_cells(data.variables)
-
-
-def _option(session: Session, option: str, shown: Any) -> dict[str, Any]:
-    def changed() -> None:
-        value = state.widget(key)
-        session.read_again(**{option: None if value == "" else value})
-
-    state.set_widget(key := f"read-{option}", shown)
-    return {"key": key, "on_change": changed}

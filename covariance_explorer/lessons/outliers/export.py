@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 
 import mvlib as mv
-from covariance_explorer.lessons.outliers import headline, verdicts
+from covariance_explorer.lessons.outliers import headline, over_time, verdicts
 from covariance_explorer.lessons.outliers.row_list import group_names
+from covariance_explorer.lessons.outliers.snippet import snippet
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import table
-from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Download, Tab, View
-from covariance_explorer.shell.uploads import OWN_OPTIONS, PASTED
 from mvlib import plot
-from mvlib.data.export import with_verdicts
+from mvlib.data.export import joined, with_verdicts
 from mvlib.notes import listing
 from mvlib.plot.text import html, percent, shows
 from mvlib.stats import largest
@@ -21,7 +20,6 @@ from mvlib.stats.outliers import describe
 from mvlib.stats.outliers.result import is_flagged
 
 MOST_REPORTED = 1000
-PASTED_FILE = "cells.tsv"
 
 
 def scene(view: View) -> None:
@@ -33,12 +31,17 @@ def scene(view: View) -> None:
     view.below.append(
         html('<p><b>Methods, to copy</b></p><p class="methods" tabindex="0">{}</p>', _methods(view, found))
     )
-    view.below.append(html('<p><b>The same result in Python</b></p><pre tabindex="0">{}</pre>', snippet(view, found)))
+    view.below.append(
+        html(
+            '<p><b>The same result in Python</b></p><pre tabindex="0">{}</pre>',
+            snippet(view, found, _leaves_one_out(view, found)),
+        )
+    )
 
 
 def _leaves_one_out(view: View, found: Verdicts) -> bool:
     """A screen's distances leave each row out already."""
-    return not found.screened and view[verdicts.LEAVE_ONE_OUT]
+    return not found.screened and not found.against and view[verdicts.LEAVE_ONE_OUT]
 
 
 def _charts(view: View, found: Verdicts) -> dict[str, plot.Chart]:
@@ -63,10 +66,14 @@ def _methods(view: View, found: Verdicts) -> str:
 def verdict_table(view: View) -> bytes:
     found = judge(view)
     results = {
-        "robust " if name == "robust" else "": verdicts.as_shown(one, _leaves_one_out(view, found))
+        "robust " if name == "robust" and found.compared else "": verdicts.as_shown(one, _leaves_one_out(view, found))
         for name, one in found.results.items()
     }
-    return mv.to_csv(with_verdicts(view.data.table.cells(), results))
+    frame = with_verdicts(found.data.table.cells(), results)
+    if found.own:
+        inside = frame.index.to_series().between(found.own.start + 1, found.own.stop)
+        frame = joined(frame, inside.map({True: "yes", False: "no"}).to_frame("in the baseline"))
+    return mv.to_csv(frame, like=found.data.table)
 
 
 def report(view: View) -> str:
@@ -80,12 +87,17 @@ def report(view: View) -> str:
         parts.append(f"No robust verdict. {found.obstacle}")
     parts += [*describe.failed_checks(chosen.scores, chosen.alpha), "Flagged means worth a look, not wrong."]
     parts += _charts(view, found).values()
-    if "robust" in found.results:
+    if found.against:
+        parts.insert(0, f"The baseline is {found.against}.")
+    if shift := over_time.shift_sentence(data):
+        parts.insert(0, shift)
+    if found.compared:
         parts.append(plot.distance_distance(*found.results.values(), cloud=found.cloud(view)))
     parts.append(verdicts.cell_map(data, chosen.scores, ()))
     settings = {
         "Variables": ", ".join(data.names),
         "False discovery rate" if chosen.fdr else "α per row": percent(chosen.alpha),
+        "Baseline": found.against or "the whole table",
         "Judged within": found.group or "the whole table",
         "Left out of the fit by choice": listing(found.left_out, most=MOST_REPORTED) or "no rows",
     } | ({"File": str(data.table.reading)} if data.table.reading else {})
@@ -97,6 +109,7 @@ def report(view: View) -> str:
         notes.append(f"Columns not analysed: {listing(unused, most=100)}.")
     parts += [
         html("<h2>Flagged rows</h2>"),
+        *([over_time.listed(data, over_time.find(found, 50), selectable=False)] if over_time.has_runs(found) else []),
         *_flagged_rows(view, found),
         html("<h2>Methods</h2>"),
         _methods(view, found),
@@ -106,47 +119,11 @@ def report(view: View) -> str:
     parts += [html("<h2>What was left out</h2>"), *(dict.fromkeys(notes) or ["Nothing."])]
     return plot.report(
         f"Outliers in {data.title}",
-        [*parts, html("<h2>The same result in Python</h2><pre>{}</pre>", snippet(view, found))],
+        [
+            *parts,
+            html("<h2>The same result in Python</h2><pre>{}</pre>", snippet(view, found, _leaves_one_out(view, found))),
+        ],
     )
-
-
-def snippet(view: View, found: Verdicts) -> str:
-    data = found.data
-    lines = ["import mvlib as mv", "", *_reading_code(view)]
-    frame = "analysed" if data.table.codes else "data"
-    columns = "table" if data.variables == data.table.variables else f"table.{frame}[{data.variables!r}]"
-    if data.logged:
-        lines.append(f"data = mv.log_columns({columns}, {data.logged!r})")
-    options = ["data" if data.logged else columns, f"alpha={found.chosen.alpha:g}"]
-    if found.chosen.fdr:
-        options.append("fdr=True")
-    if found.group:
-        options.append(f"groups=table.{frame}[{found.group!r}]")
-    if found.left_out:
-        options.append(f"leave_out={list(found.left_out)}")
-    if found.screened:
-        as_is = [name for name in data.names if name in view[verdicts.AS_IS]]
-        lines.append(f"screened = mv.screen({', '.join(options)}" + (f", as_is={as_is!r})" if as_is else ")"))
-    else:
-        lines.append(f"classical = mv.outliers({', '.join(options)})")
-    if "robust" in found.results:
-        lines.append(f"robust = mv.outliers({', '.join(options)}, robust=True, support={view[verdicts.SUPPORT]})")
-    shown = "print({0}, {0}.leave_one_out, sep='\\n')" if _leaves_one_out(view, found) else "print({0})"
-    return "\n".join([*lines, *map(shown.format, found.results)])
-
-
-def _reading_code(view: View) -> list[str]:
-    upload = view.session.upload
-    if view.data.recipe:
-        return [f"table = mv.Table.from_frame(mv.{view.data.recipe!r}.to_frame())"]
-    if not (view.session.private and upload):
-        return [f"table = mv.example({view[s.SOURCE]!r})"]
-    arguments = [
-        repr(PASTED_FILE if upload.name == PASTED else upload.name),
-        *(f"{k}={v!r}" for k, v in upload.options.items() if k not in OWN_OPTIONS),
-    ]
-    line = f"table = mv.read_table({', '.join(arguments)})" + (".spread()" if upload.options.get("spread") else "")
-    return [f"# First save the pasted cells as {PASTED_FILE}.", line] if upload.name == PASTED else [line]
 
 
 def _flagged_rows(view: View, found: Verdicts) -> list[str]:

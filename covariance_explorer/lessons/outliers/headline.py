@@ -5,7 +5,7 @@ import pandas as pd
 from markupsafe import Markup
 
 import mvlib as mv
-from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.lessons.outliers import baseline, over_time, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
 from covariance_explorer.live.markup import Changes, button, table, toned
 from covariance_explorer.shell import settings as s
@@ -21,19 +21,28 @@ from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.outliers.scores import Scores
 from mvlib.stats.outliers.screening.screen import FEWEST_IN_GROUP
 from mvlib.stats.summaries import variance_explained
+from mvlib.stats.time_order import follow_one_another
 from mvlib.typing import Ints
 
 EXPLAINS_MUCH = 0.25  # of the variance
 
 
 def show(view: View, found: Verdicts) -> None:
-    result = found.chosen
+    if found.against:
+        _against_baseline(view, found)
+        return
+    result, shift = found.chosen, over_time.shift_sentence(found.data) if view.session.real_data else ""
     if found.screened:
         view.lead("{}.", result.sentence())
         view.say("{}", describe.how_screened(result.scores), tone="near")
     else:
         _textbook(view, found)
-    if excess := describe.excess(result.scores, result.alpha):
+    excess = describe.excess(result.scores, result.alpha)
+    if shift:  # a fit of all the rows absorbs a shift, so its count is not the answer
+        view.lead("{}", shift)
+        view.say("A fit of the whole table takes the shift for normal.", tone="near")
+        over_time.offer_baseline(view, found.data)
+    if excess and not (shift and found.screened):
         if found.screened:
             view.say(
                 "{} Either many rows are unusual, or the table mixes several kinds of row.", excess, tone="warn near"
@@ -45,6 +54,40 @@ def show(view: View, found: Verdicts) -> None:
     _offer_groups(view, found, urgent=bool(excess))
     for note in list(dict.fromkeys(note for one in found.results.values() for note in one.scores.notes))[:3]:
         view.say("{}", note, tone="warn small")
+
+
+def _against_baseline(view: View, found: Verdicts) -> None:
+    result, own, data = found.chosen, found.own, found.data
+    new = result if own is None else result.take(np.r_[: own.start, own.stop : data.n])
+    subject = data.title if own is None else "The other rows"
+    view.lead("{}, against {}: {}.", short(subject, 40), short(found.against, 60), new.sentence())
+    if data.shifts.size:
+        view.say("{}", over_time.shift_sentence(data), tone="near")
+    if found.screened:
+        view.say("{}", describe.how_screened(new.scores), tone="near")
+    else:
+        view.say("This is {} T², with the F limit for new rows.", result.scores.method, tone="near")
+        if own and data.in_time_order and follow_one_another(data.rows.take(slice(own.start, own.stop))):
+            view.say("Neighbouring rows are alike here, so that limit raises too many alarms.", tone="warn near")
+            verdicts.offer_screen(view)
+    if found.group:
+        view.say("Each row is judged within its {}.", found.group, tone="small")
+    for note in result.scores.notes[:3]:
+        view.say("{}", note, tone="warn small")
+    if own is None:
+        for note in [*data.table.notes_on_codes(data.variables), *_file_notes(data)][:3]:
+            view.say("{}: {}", short(data.title, 30), short(note, 200), tone="small")
+    back = (
+        button("Use the whole table", baseline.WHOLE, style="link")
+        if own
+        else button("Stop judging it", {s.JUDGED: "rest"}, style="link")
+    )
+    view.show(back)
+
+
+@memo
+def _file_notes(data: Dataset) -> list[mv.Note]:
+    return [note for note in data.table.notes_on([]) if note.kind in ("choice", "bad cells")]
 
 
 def _textbook(view: View, found: Verdicts) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import headline, straightening, verdicts
-from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
+from covariance_explorer.lessons.outliers.verdicts import Verdicts, whole_table
 from covariance_explorer.live.markup import button, fraction, table
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -31,9 +31,9 @@ class FalseAlarms(NamedTuple):
 
 
 def scene(view: View) -> FalseAlarms:
-    verdicts.controls(view)
+    verdicts.controls(view, own_table=True)
     common.generator(view, more=(s.N,))
-    found = judge(view)
+    found = whole_table(view)
     if found.screened:
         straightening.show(view, found)
         return FalseAlarms(math.nan, math.nan)

@@ -1,141 +1,135 @@
-"""Rows judged against a frozen baseline."""
+"""Rows judged against a baseline: part of the table on show, the whole of it, or one that was saved."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 import mvlib as mv
-from covariance_explorer.lessons.outliers import verdicts
-from covariance_explorer.live.markup import button, table
-from covariance_explorer.live.settings import Choice, Whole
+from covariance_explorer.lessons import common
+from covariance_explorer.lessons.outliers import baseline, export, headline, over_time, row_list, verdicts
+from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
+from covariance_explorer.live.markup import button
+from covariance_explorer.live.settings import parse_point
+from covariance_explorer.live.view import handle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
-from covariance_explorer.shell.memo import memo
-from covariance_explorer.shell.session import Baseline
+from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Download, Tab, View
-from covariance_explorer.shell.uploads import Upload
 from mvlib import plot
-from mvlib.data.export import with_verdicts
-from mvlib.data.transform import with_logs
 from mvlib.notes import listing
-from mvlib.plot.cloud import Cloud
-from mvlib.plot.text import fixed, short
-from mvlib.stats import Rows
-from mvlib.typing import Ints
+from mvlib.plot import marks, style
+from mvlib.plot.chart import Spec
+from mvlib.plot.control_chart import cloud_of
+from mvlib.plot.traces import trace
 
-_MODES = {"rest": "The rest of this table", "file": "A second file", "saved": "Against a saved baseline"}
-MODE = Choice("new", "Judge", "rest", _MODES, reruns=True)
-FIRST = Whole("k", "Baseline: first k rows", 0, 0, 5_000_000, scope="data", among=s.row_numbers)
+TRACES = 2
 
 
 def scene(view: View) -> None:
-    mode, alpha, data = view[MODE], view.slider(s.ALPHA), view.data
-    if mode == "rest":
-        fewest = len(data.names) + 2
-        view.slider(FIRST, low=fewest, high=max(data.n - 1, fewest), value=_first(view))
-    model, own = baseline(view)
-    view.layout(across=2, tall=0.8)
-    if mode == "file" and view.session.second is None and own:
-        view.chart(_chart(own.at(alpha), data, f"Baseline: {model.n:,} rows"))
-        view.lead("The baseline is frozen. Drop in a second file to judge its rows.")
-        return
-    new, source = judged(view)
-    new = new.at(alpha)
-    top = max(new.limit, np.nanmax(new.t2, initial=0), np.nanmax(own.t2) if own else 0)
-    if own:
-        view.chart(_chart(own.at(alpha), data, f"Baseline: {model.n:,} rows", top))
-    view.chart(_chart(new, source, "The remaining rows" if mode == "rest" else f"New rows: {source.title}", top))
+    verdicts.controls(view)
+    mode = view[s.JUDGED]
+    if mode != "saved":
+        rows = baseline.chosen_rows(view) or range(view.data.n)
+        view.slider(s.LAST, low=min(baseline.FEWEST, view.data.n), high=view.data.n, value=rows.stop)
+    found = _judged(view)
+    data = found.data
+    cloud = cloud_of(found.chosen, found.cloud(view))
+    chart = plot.t2_chart(found.chosen, cloud=cloud, dates=data.dates)
+    ends = _mark_baseline(chart, data, found.own or range(data.n)) if data is view.data else []
+    view.chart(chart, *ends, high=2)
+    view.revision = f"{data.title} {mode}"
 
-    view.lead("New rows: {}.", new.sentence())
-    if isinstance(model, mv.Gaussian):
-        view.say(
-            "This is classical T². New rows took no part in the fit, so their limit is the higher F limit, {}. "
-            "They never change the baseline's verdicts.",
-            fixed(new.limit, 3),
-        )
-    at = new.scores.worst[:6]
-    t2 = verdicts.table_columns(new, at)[0]
-    causes = new.take(at).to_frame()["main cause"].astype("str").fillna("")
-    cells = zip(_names(new, source, at), t2, (short(cause, 18) for cause in causes), strict=True)
-    view.side.append(table(["Worst rows", "T²", "main cause"], cells))
-    view.say("The baseline has {} rows of {}.", f"{model.n:,}" if model.n else "no", listing(model.names), tone="small")
-    for note in new.notes[:4]:
-        view.say("{}", note, tone="warn small")
-    if source is not view.data:
-        for note in [*source.table.notes_on_codes(source.variables), *source.table.notes_on([])][:4]:
-            view.say("{}: {}", source.title, note, tone="small")
+    periods = over_time.find(found) if data.in_time_order else None
+    columns = periods.columns[:TRACES].tolist() if periods and periods.runs else []
+    view.layout(across=1, tall=1 if columns else 0.6, least=120)
+    for column in columns:
+        view.chart(trace(found.chosen.scores, column, cloud, data.dates, chart))
+    for panel in view.panels:
+        panel["chart"].layout["margin"]["l"] = chart.layout["margin"]["l"]
+
+    headline.show(view, found)
+    if periods and over_time.has_runs(found):
+        view.side.append(over_time.listed(data, periods))
+    else:
+        row_list.show(view, found, False)
+    common.selection(view)
+    if found.model:
+        view.say("The baseline has {} rows of {}.", f"{found.model.n:,}", listing(data.names, most=6), tone="small")
+    if mode == "file" and data is view.data:
+        view.invite("drop in a second file above, to judge its rows against this baseline.")
+    elif ends:
+        view.invite("drag the rings on the chart to choose the baseline. The other rows are then judged as new.")
     if view[s.SOURCE] != "drift" and not view.session.private:
-        view.show(button("Open a process that drifts", {s.SOURCE: "drift", MODE: "rest"}))
+        view.show(button("Open a process that drifts", {s.SOURCE: "drift", s.JUDGED: "rest", s.LAST: 100}))
 
 
-def baseline(view: View) -> tuple[Baseline, mv.Outliers | None]:
-    """The frozen fit and, unless it was loaded from a file, its verdicts on its own rows."""
-    if view[MODE] != "saved":
-        own = _own_verdicts(view.data, _first(view) or view.data.n, verdicts.rows_left_out(view))
-        return own.model, own
-    if view.session.baseline is None:
+def _judged(view: View) -> Verdicts:
+    session = view.session
+    if view[s.JUDGED] == "saved" and session.baseline is None:
         raise mv.DataError("No baseline is loaded yet. Drop in a file made by “Save this baseline”.")
-    return view.session.baseline[1], None
+    found = judge(view)
+    if view[s.JUDGED] == "saved" and session.baseline and found.model is not session.baseline[1]:
+        raise mv.DataError(f"{session.baseline[1]} Now drop in the file of new rows to judge.")
+    return found
 
 
-def judged(view: View) -> tuple[mv.Outliers, Dataset]:
-    """The new rows' verdicts, and the table they come from."""
-    model, second = baseline(View(view.session))[0], None if view[MODE] == "rest" else view.session.second
-    if view[MODE] == "file" and second is None:
-        raise mv.DataError("There are no new rows yet; drop in a second file.")
-    return _judged(view.data, model, second, _first(view))
+def _places(data: Dataset) -> np.ndarray | None:
+    """Where each row lies along the chart; or None if the rows are not in the order of their dates."""
+    dates = data.dates
+    if dates is None or dates.hasnans or dates.min() == dates.max():
+        return np.arange(1, data.n + 1)
+    in_order = dates.is_monotonic_increasing or dates.is_monotonic_decreasing
+    return (dates - dates.iloc[0]).to_numpy() / np.timedelta64(1, "D") if in_order else None
 
 
-@memo
-def _own_verdicts(data: Dataset, count: int, left_out: tuple[int, ...]) -> mv.Outliers:
-    inside = np.arange(data.n) < count
-    inside[data.positions(left_out)] = False
-    return data.classical if inside.all() else mv.outliers(data.rows.take(inside))
+def _mark_baseline(chart: plot.Chart, data: Dataset, rows: range) -> list[Spec]:
+    """Shade the baseline's rows, and give the handles of its two ends."""
+    if (places := _places(data)) is None:
+        return []
+    first, last, (low, high) = places[rows.start], places[rows.stop - 1], chart.layout["yaxis"]["range"]
+    chart.traces.insert(0, marks.boxes(first, last, low, high, style.FULL, 0.1))
+    chart.add(marks.label((first + last) / 2, high, "baseline", style.FULL, "bottom center"))
+    level = 0.25 * low + 0.75 * high
+    return [
+        handle("baseline start", (first, level), "Start of the baseline", style.FULL, only_x=True),
+        handle("baseline end", (last, level), "End of the baseline", style.FULL, only_x=True),
+    ]
 
 
-@memo
-def _judged(data: Dataset, model: Baseline, second: Upload | None, first: int) -> tuple[mv.Outliers, Dataset]:
-    table = second and second.table
-    source = Dataset(second.name, table) if second and table else data
-    if first >= source.n:
-        raise mv.DataError("The baseline takes every row, so none is left to judge. Use a second file.")
-    try:
-        if model.columns in (None, tuple(source.names)):
-            rows = source.rows
-        else:
-            rows = replace(Rows.of(with_logs(source.table.analysed, model.names), model.columns), labelled=False)
-        rows = rows.take(slice(first, None))
-        if isinstance(model, mv.Gaussian):
-            return mv.outliers(rows, reference=model), source
-        return mv.screen(rows, reference=model), source
-    except mv.DataError as error:
-        raise mv.DataError(f"{source.title}: {error}") from None
+def _nearest(session: Session, text: str, *, last: bool) -> int:
+    """The number of the row at a dragged place. Of several at one date, the first or the `last`."""
+    if (places := _places(session.data)) is None:
+        raise ValueError(text)
+    distances = np.abs(places - parse_point(text)[0])
+    return len(places) - int(distances[::-1].argmin()) if last else int(distances.argmin()) + 1
 
 
-def _first(view: View) -> int:
-    """How many of this table's rows make the baseline, when the rest are judged; otherwise 0."""
-    if view[MODE] != "rest":
-        return 0
-    return int(max(min(view[FIRST] or view.data.n // 2, view.data.n - 1), len(view.data.names) + 2))
+def _move_start(session: Session, text: str) -> None:
+    session[s.FIRST] = max(
+        min(_nearest(session, text, last=False), (session[s.LAST] or session.data.n) - baseline.FEWEST), 1
+    )
 
 
-def _names(result: mv.Outliers, source: Dataset, at: Ints) -> list[str]:
-    return source.name_rows(result.scores.rows.labels[at].to_numpy() - 1)
+def _move_end(session: Session, text: str) -> None:
+    row = max(_nearest(session, text, last=True), session[s.FIRST] + baseline.FEWEST)
+    session[s.LAST] = row if row < session.data.n else 0
 
 
-def _chart(result: mv.Outliers, source: Dataset, title: str, top: float = 0) -> plot.Chart:
-    numbers, t2 = result.scores.rows.labels.to_numpy(), result.t2
-    cloud = Cloud.drawn(t2[:, None], ["T²"], t2, numbers, partial(_names, result, source) if source.label else None)
-    dates = None if source.dates is None else source.dates.iloc[numbers - 1]
-    return replace(plot.t2_chart(result, cloud=replace(cloud, width=result.model.p), dates=dates, top=top), title=title)
+def _to_save(view: View) -> mv.Baseline:
+    session = view.session
+    if view[s.JUDGED] == "saved" and session.baseline is None:
+        raise mv.DataError("No baseline is loaded.")
+    model = session.baseline[1] if view[s.JUDGED] == "saved" and session.baseline else verdicts.frozen(view)[0]
+    return replace(model, alpha=float(view[s.ALPHA]), fdr=view[verdicts.FDR])
 
 
-def _verdict_file(view: View) -> bytes:
-    new, source = judged(view)
-    return mv.to_csv(with_verdicts(source.table.cells().loc[new.scores.rows.labels], {"": new.at(view[s.ALPHA])}))
+def _new_rows(view: View) -> Verdicts:
+    if not (found := _judged(view)).against:
+        raise mv.DataError("There are no new rows yet; drop in a second file, or choose part of this table.")
+    return found
 
 
-_SAVE = Download("Save this baseline", "baseline.json", lambda view: mv.save_baseline(baseline(view)[0]), baseline)
-_VERDICTS = Download("New rows with verdicts (CSV)", "new-rows.csv", _verdict_file, judged)
-TAB = Tab("new", "New rows", scene, downloads=(_SAVE, _VERDICTS))
+_SAVE = Download("Save this baseline", "baseline.json", lambda view: mv.save_baseline(_to_save(view)), _to_save)
+_VERDICTS = Download("New rows with verdicts (CSV)", "new-rows.csv", export.verdict_table, _new_rows)
+_EVENTS = {"baseline start": _move_start, "baseline end": _move_end, "period": over_time.select_period}
+TAB = Tab("new", "New rows", scene, _EVENTS, (_SAVE, _VERDICTS))

@@ -49,7 +49,7 @@ def show(view: View, found: Verdicts, leave_one_out: bool) -> None:
 
     names = [
         html("{} (left out of the fit)", name) if left_out else name
-        for name, left_out in zip(common.row_buttons(view, at), scores.left_out[at], strict=True)
+        for name, left_out in zip(common.row_buttons(view, at, data), scores.left_out[at], strict=True)
     ]
     columns: list[tuple[object, Sequence[object]]] = [(head("Row", "row"), names)]
     groups, causes = _groups_and_causes(data, found.chosen.scores, tuple(at.tolist()))

@@ -1,16 +1,21 @@
 """The verdicts that every tab of the Outliers page starts from, and their settings."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
+from covariance_explorer.lessons.outliers import baseline
 from covariance_explorer.live.markup import button
 from covariance_explorer.live.settings import Choice, Names, RowSet, Toggle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
+from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import View
 from mvlib import plot
 from mvlib.notes import counted, numbered
@@ -49,6 +54,16 @@ class Verdicts:
     """Why there is no robust verdict."""
     group: str | None
     left_out: tuple[int, ...]
+    against: str = ""
+    """What the baseline is called, if there is one."""
+    model: mv.Baseline | None = None
+    own: range | None = None
+    """The positions of the baseline's rows, if they are part of `data`."""
+
+    @property
+    def compared(self) -> bool:
+        """Whether there are both a classical and a robust verdict."""
+        return len(self.results) == 2
 
     @property
     def highest(self) -> Floats:
@@ -62,7 +77,9 @@ class Verdicts:
     @property
     def in_excess(self) -> bool:
         """Whether any of the results flags far more rows than its α."""
-        return any(describe.excess(result.scores, result.alpha) for result in self.results.values())
+        return not self.against and any(
+            describe.excess(result.scores, result.alpha) for result in self.results.values()
+        )
 
     def count(self, method: str) -> int:
         return int(np.count_nonzero(is_flagged(self.results[method])))
@@ -71,44 +88,117 @@ class Verdicts:
         return self.data.cloud(view[s.SELECTED], self.highest)
 
 
-def judge(view: View) -> Verdicts:
+def judge(view: View, *, own_table: bool = False) -> Verdicts:
+    """The verdicts on show, which follow any baseline. A view of the `own_table` ignores other files."""
+    session = view.session
+    mode = "rest" if own_table else view[s.JUDGED]
+    if mode == "saved" and session.baseline and (other := _to_judge(session, session.baseline[1])):
+        return _against(view, *baseline.of_new_table(session, *other, session.baseline[1]), *session.baseline)
+    if mode == "file" and session.second and session.second.table:
+        model, rows = frozen(view)[0], baseline.chosen_rows(view)
+        name = f"{baseline.described(rows)} of {view.data.title}" if rows else view.data.title
+        return _against(
+            view, *baseline.of_new_table(session, session.second.name, session.second.table, model), name, model
+        )
+    if (rows := baseline.chosen_rows(view)) is None:
+        return whole_table(view)
+    with _way_back(view):
+        model, own = frozen(view)
+    found = _against(
+        view, view.data, baseline.of_own_table(view.data, model, own, rows), baseline.described(rows), model
+    )
+    return replace(found, own=rows, left_out=tuple(row for row in view[LEFT_OUT] if row - 1 in rows))
+
+
+def whole_table(view: View) -> Verdicts:
     """The screen alone, or both textbook verdicts. The fits are memoised, so moving α never refits."""
-    data, method, left_out = view.data, view[METHOD], rows_left_out(view)
-    group, obstacle = data.group if view[WITHIN] else None, None
+    method, obstacle, (group, left_out) = view[METHOD], None, _choices(view)
     if method == "screened":
-        view.columns = ()
-        fits = {method: _screened(data, group, left_out, tuple(name for name in data.names if name in view[AS_IS]))}
+        fits = {method: _fit(view, method, group, left_out, None)}
     else:
         try:
-            fits = {"classical": _classical(data, group, left_out)}
+            fits = {"classical": _fit(view, "classical", group, left_out, None)}
         except mv.DataError:
-            if data.variables:  # a table with too few complete rows for T² can still be screened
+            if view.data.variables:  # a table with too few complete rows for T² can still be screened
                 offer_screen(view)
             raise
         try:
-            fits["robust"] = _robust(data, group, left_out, float(view[SUPPORT]))
+            fits["robust"] = _fit(view, "robust", group, left_out, None)
         except mv.DataError as error:
             obstacle = error
     results = {name: fit.at(view[s.ALPHA], fdr=view[FDR]) for name, fit in fits.items()}
-    return Verdicts(data, results, results.get(method) or results["classical"], obstacle, group, left_out)
+    return Verdicts(view.data, results, results.get(method) or results["classical"], obstacle, group, left_out)
+
+
+def frozen(view: View) -> tuple[mv.Baseline, Scores]:
+    """The model on screen as a baseline, and the scores of its own rows."""
+    own = _fit(view, view[METHOD], *_choices(view), baseline.chosen_rows(view)).scores
+    return baseline.frozen(view.data, own, view.session.upload if view.session.private else None), own
+
+
+def _to_judge(session: Session, saved: mv.Baseline) -> tuple[str, mv.Table] | None:
+    """For a saved baseline: the second file; or else the table on show, if that is the user's or has its columns."""
+    if session.second and session.second.table:
+        return session.second.name, session.second.table
+    data = session.data
+    return (data.title, data.table) if session.private or set(saved.columns or "?") <= set(data.names) else None
+
+
+def _against(view: View, data: Dataset, scores: Scores, name: str, model: mv.Baseline) -> Verdicts:
+    view.columns = ()
+    result = mv.Outliers(scores, view[s.ALPHA], view[FDR])
+    return Verdicts(data, {scores.method: result}, result, None, data.group if model.group else None, (), name, model)
+
+
+@contextmanager
+def _way_back(view: View) -> Iterator[None]:
+    try:
+        yield
+    except mv.DataError as error:
+        view.show(button("Use the whole table as the baseline", baseline.WHOLE, style="main"), near=True)
+        raise mv.DataError(f"The baseline's rows cannot be fitted. {error}") from None
+
+
+def _choices(view: View) -> tuple[str | None, tuple[int, ...]]:
+    return view.data.group if view[WITHIN] else None, rows_left_out(view)
+
+
+def _fit(view: View, method: str, group: str | None, left_out: tuple[int, ...], rows: range | None) -> mv.Outliers:
+    data = view.data
+    if method == "screened":
+        view.columns = ()
+        return _screened(data, group, left_out, rows, tuple(name for name in data.names if name in view[AS_IS]))
+    if method == "robust":
+        return _robust(data, group, left_out, rows, float(view[SUPPORT]))
+    return _classical(data, group, left_out, rows) if group or left_out or rows else data.classical
+
+
+def _arguments(data: Dataset, group: str | None, left_out: tuple[int, ...], rows: range | None) -> dict[str, Any]:
+    part = slice(rows.start, rows.stop) if rows else slice(None)
+    return {
+        "data": data.rows.take(part) if rows else data.rows,
+        "groups": group and data.table.analysed[group].iloc[part],
+        "leave_out": [row for row in left_out if rows is None or row - 1 in rows],
+    }
 
 
 @memo
-def _screened(data: Dataset, group: str | None, left_out: tuple[int, ...], as_is: tuple[str, ...]) -> mv.Outliers:
-    return mv.screen(data.rows, groups=group and data.table.analysed[group], leave_out=left_out, as_is=as_is)
+def _screened(
+    data: Dataset, group: str | None, left_out: tuple[int, ...], rows: range | None, as_is: tuple[str, ...]
+) -> mv.Outliers:
+    return mv.screen(**_arguments(data, group, left_out, rows), as_is=as_is)
 
 
 @memo
-def _classical(data: Dataset, group: str | None, left_out: tuple[int, ...]) -> mv.Outliers:
-    if not (group or left_out):
-        return data.classical
-    return mv.outliers(data.rows, groups=group and data.table.analysed[group], leave_out=left_out)
+def _classical(data: Dataset, group: str | None, left_out: tuple[int, ...], rows: range | None) -> mv.Outliers:
+    return mv.outliers(**_arguments(data, group, left_out, rows))
 
 
 @memo
-def _robust(data: Dataset, group: str | None, left_out: tuple[int, ...], support: float) -> mv.Outliers:
-    groups = group and data.table.analysed[group]
-    return mv.outliers(data.rows, robust=True, support=support, groups=groups, leave_out=left_out)
+def _robust(
+    data: Dataset, group: str | None, left_out: tuple[int, ...], rows: range | None, support: float
+) -> mv.Outliers:
+    return mv.outliers(**_arguments(data, group, left_out, rows), robust=True, support=support)
 
 
 @memo
@@ -129,8 +219,12 @@ def offer_screen(view: View) -> None:
     view.show(button("Screen this table", {METHOD: "screened"}, style="main"), near=True)
 
 
-def controls(view: View, *, methods: bool = True) -> None:
+def controls(view: View, *, methods: bool = True, own_table: bool = False) -> None:
     """The choices that change a verdict."""
+    if not own_table and view.session[s.JUDGED] == "saved" and view.session.baseline:  # the file has settled the rest
+        view.slider(s.ALPHA)
+        view.toggle(FDR, more=True)
+        return
     method = view.choice(METHOD, buttons=True) if methods else view[METHOD]
     view.slider(s.ALPHA)
     if method != "screened":
@@ -150,6 +244,8 @@ def causes(scores: Scores, at: Ints) -> list[str]:
     others = "its other columns predict" if part.rows.shape[1] > 1 else "most rows have"
 
     def words(is_far: bool, column: str, value: float, low: float, high: float) -> str:
+        if low == high != value:
+            return f"{short(column, 40)} is {as_written(value)}; by every row of the fit it should be {as_written(low)}"
         if low <= value <= high and is_far:
             return (
                 f"{short(column, 40)} is {as_written(value)}, which fits its other columns; they are unusual together"

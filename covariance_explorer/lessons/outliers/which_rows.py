@@ -4,7 +4,7 @@ import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import headline, row_list, verdicts
+from covariance_explorer.lessons.outliers import headline, over_time, row_list, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import button
 from covariance_explorer.live.settings import parse_point
@@ -27,10 +27,10 @@ def scene(view: View) -> Verdicts:
     found = judge(view)
     cloud = found.cloud(view)
     view.revision = f"{found.chosen.scores.method} {leave_one_out} {len(found.left_out)} {found.group}"
-    refitted = bool(found.left_out) and not found.screened
+    refitted = bool(found.left_out) and not found.screened and not found.against
     view.layout(across=3 if refitted else 2, tall=0.62 if found.screened else 0.54)
     view.chart(plot.t2_chart(found.chosen, cloud=cloud, dates=found.data.dates, leave_one_out=leave_one_out))
-    if "robust" in found.results:
+    if found.compared:
         view.chart(plot.distance_distance(*found.results.values(), cloud=cloud))
     else:
         view.chart(verdicts.cell_map(found.data, found.chosen.scores, ()), click="cell")
@@ -48,6 +48,8 @@ def scene(view: View) -> Verdicts:
             button(f"Leave out the {count:,} {'selected' if view[s.SELECTED] else 'flagged'} and refit", "leave out")
         )
     view.invite("click a row in a chart or the list, then open “Why”.")
+    if over_time.has_runs(found):
+        view.below.append(over_time.listed(found.data, over_time.find(found)))
     row_list.show(view, found, leave_one_out)
     return found
 
@@ -57,13 +59,17 @@ def _to_leave_out(view: View, found: Verdicts) -> list[int]:
 
     Flagged rows are not offered if the model does not fit; nor by a screen, whose fit they hardly affect.
     """
+    if found.against and found.own is None:
+        return []
     if not view[s.SELECTED] and (
         found.screened
+        or found.against
         or found.in_excess
         or (view.session.real_data and describe.failed_checks(found.chosen.scores, found.chosen.alpha))
     ):
         return []
     at = found.data.positions(view[s.SELECTED]) if view[s.SELECTED] else np.flatnonzero(is_flagged(found.chosen))
+    at = at if found.own is None else at[(at >= found.own.start) & (at < found.own.stop)]
     return np.setdiff1d(at + 1, found.left_out, assume_unique=True).tolist()
 
 
@@ -91,4 +97,4 @@ def _pick_row(session: Session, cell: str) -> None:
     session[s.SELECTED] = (int(judge(View(session)).chosen.scores.worst[int(parse_point(cell)[1])]) + 1,)
 
 
-TAB = Tab("which", "Which rows", scene, {"leave out": _leave_out, "cell": _pick_row})
+TAB = Tab("which", "Which rows", scene, {"leave out": _leave_out, "cell": _pick_row, "period": over_time.select_period})

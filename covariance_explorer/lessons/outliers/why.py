@@ -76,7 +76,8 @@ def _pick_row(session: Session, cell: str) -> None:
 def _one(view: View, found: Verdicts, at: Ints) -> None:
     data, result, row = found.data, found.chosen, int(at[0]) + 1
     one, cloud = result.take(at), found.cloud(view)
-    view.chart(plot.contributions(result, row))
+    with view.attempt("Contributions by variable"):
+        view.chart(plot.contributions(result, row))
     with view.attempt("Where it stands out most"):
         view.chart(plot.standout(result, row, cloud=cloud))
 
@@ -92,6 +93,8 @@ def _one(view: View, found: Verdicts, at: Ints) -> None:
         " It belongs to a separate group, and is judged within that." if one.apart[0] else "",
         tone="near",
     )
+    if found.against:
+        view.say("It is judged against {}.", found.against, tone="near")
     cells, values = one.scores.cells(), data.values[at[0]]
     order = largest(np.nan_to_num(one.contributions()[0]), 6)
     lines = [

@@ -87,8 +87,8 @@ def scene(view: View) -> None:
 
 def _shared_verdict(view: View) -> tuple[mv.Outliers, Cloud]:
     """The verdict of the Outliers page."""
-    verdicts.controls(view, methods=view.session.real_data)
-    found = judge(view)
+    verdicts.controls(view, methods=view.session.real_data, own_table=True)
+    found = judge(view, own_table=True)
     headline.show(view, found)
     if not view.session.real_data:
         view.show(button("Back to classical T²", {verdicts.METHOD: verdicts.METHOD.default}, style="link"), near=True)

@@ -50,7 +50,7 @@ def _whitened_table(view: View) -> bytes:
     data, frame = view.data, view.data.table.cells()
     labels = frame[[name for name in frame if name not in data.table.numeric or name in (data.label, data.group)]]
     z = pd.DataFrame(_whitening(view).whiten(data.rows), frame.index, _names(view), copy=False)
-    return mv.to_csv(joined(frame.index.to_frame(), labels, z))
+    return mv.to_csv(joined(frame.index.to_frame(), labels, z), like=data.table)
 
 
 def _matrix_file(view: View) -> bytes:

@@ -174,11 +174,11 @@ class LiveView {
 
   /** Let the charts fill the screen below the controls. */
   arrange(page) {
-    const cells = this.panels.reduce((sum, panel) => sum + (panel.spec.wide ?? 1), 0);
+    const cells = this.panels.reduce((sum, panel) => sum + (panel.spec.wide ?? 1) * (panel.spec.high ?? 1), 0);
     const across = Math.max(Math.min(page.across, cells), 1);
     const scrolled = this.root.closest(".stMain")?.scrollTop ?? 0;
     const top = Math.min(Math.round(this.charts.getBoundingClientRect().top + scrolled), 300);
-    const style = { across, down: Math.ceil(cells / across), tall: page.tall, top: `${top}px` };
+    const style = { across, down: Math.ceil(cells / across), tall: page.tall, least: `${page.least}px`, top: `${top}px` };
     for (const [name, value] of Object.entries(style)) this.charts.style.setProperty(`--${name}`, value);
     this.charts.classList.toggle("small", page.small);
   }

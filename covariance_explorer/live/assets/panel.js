@@ -53,6 +53,7 @@ export class Panel {
     this.stage.hidden = !spec.chart;
     this.node.ariaLabel = `${spec.title}. ${spec.note ?? spec.problem}`;
     this.node.style.setProperty("--wide", spec.wide ?? 1);
+    this.node.style.setProperty("--high", spec.high ?? 1);
     this.node.classList.toggle("dense", Boolean(spec.dense));
     this.spec = spec;
   }

@@ -46,6 +46,7 @@ def read_table(
     day_first: bool | None = None,
     roles: Mapping[str, str] | None = None,
     missing_codes: Codes | None = None,
+    spread: bool = False,
     min_rows: int = 2,
 ) -> Table:
     r"""Find the table in delimited text or a workbook, or read a Parquet, SPSS, Stata or ARFF file.
@@ -62,6 +63,7 @@ def read_table(
         day_first: Whether 01/02/2024 is in February.
         roles: By column name: "variable", "label", "group", "date" or "ignored".
         missing_codes: The numbers that stand for missing, for every column or by column name. `[]` means none.
+        spread: Whether to spread a long table into a column for each name.
         min_rows: Give 1 to accept a single row, to judge against a baseline.
     Returns:
         A `Table`, with notes on everything that was left out.
@@ -105,6 +107,7 @@ def read_table(
         place, found, places = choose(grid_of, sheets, table, notes)
         reading = replace(reading, sheet=place.sheet, table=place.table, tables=places)
         reading, laid = _add_found(columns, corrected(found, header, first_line, last_line), reading, header)
+        notes[:0] = report.other_tables(reading, chosen=bool(table or header or first_line))
         written = partial(_written, data, reading, laid)
     else:
         frame, left_out = read_typed(data, reading.format)
@@ -118,22 +121,25 @@ def read_table(
         found_rows = "1 row was" if count == 1 else f"{count:,} rows were"
         raise DataError(f"Only {found_rows} found; a covariance needs more. Add more rows.")
     origin = Origin(notes, columns.strays, columns.markers, written, roles or {}, missing_codes)
-    return Table.of(columns.data, reading, origin)
+    result = Table.of(columns.data, reading, origin)
+    return result.spread() if spread else result
 
 
 def _add_found(columns: Columns, found: Found, reading: Reading, header: int | None) -> tuple[Reading, Layout]:
     grid, notes = found.pattern.grid, columns.notes
     laid = lay_out(found, bool(header), notes)
-    notes += report.left_out(found, laid, [place for place in reading.tables if place.sheet == reading.sheet])
+    notes += report.left_out(found, laid, here := [place for place in reading.tables if place.sheet == reading.sheet])
     notes += report.doubts(grid, laid)
     laid = replace(laid, names=_names(laid.names or [""] * len(laid.columns), notes, asked=header == 0))
     mark = columns.read(grid, laid.rows, dict(zip(laid.names, laid.columns, strict=True)), laid.overfull)
+    first = int(grid.lines[laid.rows[0]])
     return replace(
         reading,
+        table=next((one.table for one in here if one.first_line <= first <= one.last_line), reading.table),
         separator=grid.separator,
         decimal=mark if grid.separator or mark == "," else None,
         header=int(grid.lines[laid.headers[0]]) if laid.headers else 0,
-        first_line=int(grid.lines[laid.rows[0]]),
+        first_line=first,
         last_line=int(grid.lines[laid.rows[-1]]),
         excerpt=report.excerpt(grid, laid),
     ), laid
@@ -142,7 +148,7 @@ def _add_found(columns: Columns, found: Found, reading: Reading, header: int | N
 def _sheets(book: Workbook, sheet: int | str | None) -> Sequence[str | None]:
     if sheet is None:
         return book.visible or book.sheets
-    if sheet not in book.sheets and sheet not in range(len(book.sheets)):
+    if sheet not in book.sheets and not (isinstance(sheet, int) and 0 <= sheet < len(book.sheets)):
         raise DataError(
             f"The workbook has no sheet {sheet!r}. Choose one of its sheets: {listing(book.sheets, most=20)}."
         )

@@ -34,7 +34,7 @@ UNIT = (
     r"|k?m/[sh]|min|sec|h|lbs?|oz|ft|in|mph|ppm|kcal|kr|zł|days?|years?)"
 )
 # Statistical offices mark a figure as estimated, provisional and so on.
-FLAG = r"(?: [bcdefpruz]{1,3}| [EPR]| ?[*†‡]+| ?[(\[][a-zA-Z][)\]])"
+FLAG = r"(?: [bcdefpruz]{1,3}| [EPR]| ?[*#†‡]+| ?[(\[][a-zA-Z][)\]])"
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _TIME = r"[0-9]{1,2}:[0-9]{2}"

@@ -51,9 +51,6 @@ def choose(
     if place.sheet != sheets[-1]:  # only one sheet at a time is held in memory
         tables = _worth_offering(find_tables(grid_of(place.sheet)))
     offered = tuple(other for other in sizes if other == place or (other.columns and other.rows > 1))
-    if others := [other for other in offered if other != place]:
-        text = f"The table in {place} was read, and not {'that' if len(others) == 1 else 'those'} in"
-        notes.append(Note(f"{text} {listing(others, most=2)}.", "choice" if number is None else "other"))
     return place, tables[place.table - 1], offered
 
 
@@ -77,7 +74,7 @@ def corrected(found: Found, header: int | None, first: int | None, last: int | N
         tables = find_tables(grid, heading[0] + 1 if header else found.start, named=bool(header))
     else:
         tables = [found] if top is None or found.start <= top < found.stop else find_tables(grid)
-    if not (tables := [one for one in _worth_offering(tables) if one.stop > (top or 0)] or tables[-1:]):
+    if not (tables := [one for one in tables if len(one.rows) > 1 and one.stop > (top or 0)] or tables[-1:]):
         raise DataError(NO_ROWS)
     found = tables[0] if top is None and bottom is None else tables[0].between(top, bottom)
     return found if header is None else replace(found, heading=heading)

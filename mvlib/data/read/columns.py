@@ -52,7 +52,7 @@ class Columns:
         for name, j in columns.items():
             if name in figures:
                 values[j, kinds[j] == cells.NUMBER] = figures[name].values(marks[name])
-            numeric = clean[j] or self._may_be_numeric(name, kinds[j])
+            numeric = (clean[j] and name not in self.roles) or self._may_be_numeric(name, kinds[j])
             if numeric and self._is_code(name, grid, j, rows, values[j]):
                 self._changed("Leading zeros or very long digits mark codes, kept as text, in", name)
             elif numeric and (
@@ -92,7 +92,7 @@ class Columns:
         return bool(10 * np.count_nonzero(kinds >= cells.NUMBER) > np.count_nonzero(kinds >= cells.TEXT))
 
     def _is_code(self, name: str, grid: Grid, j: int, rows: Ints, values: Floats) -> bool:
-        if name in self.roles or not roles.is_whole(values):
+        if self.roles.get(name) in ("variable", "date") or not roles.is_whole(values):
             return False
         text = grid.column(j, np.union1d(sample(rows), rows[np.abs(values) >= 1e15][:10]))
         return bool(text.str.fullmatch(_CODE).any() and not text.str.contains("[0-9][.,][0-9]").any())
@@ -136,6 +136,6 @@ class Columns:
             doubt = f"Dates in {name}, such as {text.dropna().iloc[0]}, could have the day or the month first"
             self.notes.append(Note(f"{doubt}, so they stay as text.", "choice", columns=[name]))
             if self.roles.get(name) == "date":
-                raise DataError(f"{doubt}. Choose which.")
+                raise DataError(f"{doubt}. Choose the order of day and month.")
             found = []
         self.data[name] = found[0 if self.day_first else -1] if found else text

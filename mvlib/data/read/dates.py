@@ -28,6 +28,9 @@ def readings(text: pd.Series) -> list[pd.Series]:
         days = [day for day in _DAYS if not (day.startswith("%m") and re.match(r"\d+\.", first))]
         slashed = filled.str.replace("[-/., 年月日]+", "/", regex=True).str.rstrip("/")
         found = _parsed(slashed, [day + time for day in days for time in _TIMES])
+        # 24/01/10, 24/01/11 and so on are days of one month, and not one day of many years.
+        year_first = _parsed(slashed, ["%y/%m/%d" + time for time in _TIMES]) if found else []
+        found = year_first if year_first and 12 * year_first[0].std() < found[0].std() else found
     return [dates.reindex(text.index) for k, dates in enumerate(found) if not k or not dates.equals(found[0])]
 
 

@@ -39,7 +39,9 @@ class Found:
     def between(self, first: int | None, last: int | None) -> "Found":
         """The table with the first and last rows that the user gave."""
         top, bottom = self.rows[[0, -1]] if len(self.rows) else (self.stop, self.stop)
-        lines = np.arange(top if first is None else first, (bottom if last is None else last) + 1)
+        lines = np.arange(
+            top if first is None else first, min(bottom if last is None else last, len(self.pattern.filled) - 1) + 1
+        )
         kept = (lines < top) | (lines > bottom) | np.isin(lines, self.rows) | (lines == first) | (lines == last)
         rows = lines[kept & (self.pattern.filled[lines] > 0)]
         heading = self.heading if first is None or first >= top else names.heading_above(self.pattern, first, 0)
@@ -107,7 +109,7 @@ def _values(pattern: Pattern, low: int, high: int, named: bool | None) -> Found:
     full = np.flatnonzero(pattern.full[:high])
     if not len(full := full[np.searchsorted(full, low) :]):
         return _words(pattern, low, high, named)
-    cuts = [0, *_cuts(pattern, full, low), len(full)]
+    cuts = [0, *_cuts(pattern, full, 0 if named else low), len(full)]
     a, b = max(pairwise(cuts), key=lambda pair: pair[1] - pair[0])
     start, stop, full = full[a - 1] + 1 if a else low, full[b] if b < len(full) else high, full[a:b]
 
@@ -117,11 +119,12 @@ def _values(pattern: Pattern, low: int, high: int, named: bool | None) -> Found:
         k += 1
     # Sparse rows belong if they touch the full ones, or lie under the heading.
     above, below = np.arange(full[k - 1] + 1 if k else start, full[k]), np.arange(full[-1] + 1, stop)
-    sparse, headings = pattern.sparse[above], above[pattern.heading[above]]
-    top = headings.max() if len(headings) else -1 if k else above[~sparse].max(initial=-1)
+    sparse = pattern.could_be_rows(above)
+    headings = above[pattern.heading[above] & ~sparse]
+    top = headings.max() if len(headings) else -1 if k or named else above[~sparse].max(initial=-1)
     first, last = (
         above[sparse & (above > top)].min(initial=full[k]),
-        below[~pattern.sparse[below]].min(initial=stop) - 1,
+        below[~pattern.could_be_rows(below)].min(initial=stop) - 1,
     )
 
     rows = _rows(pattern, first, last + 1)
@@ -145,9 +148,10 @@ def _cuts(pattern: Pattern, full: Ints, low: int) -> Iterator[int]:
         gap = pattern.filled[full[k - 1] + 1 : full[k]]
         set_off = (gap <= 1).any() or (len(gap) > 1 and len(pattern.valued) > 1)
         fewest = min(2, len(pattern.valued)) if set_off else max(3, len(pattern.valued) - 1)
-        headed = any(pattern.heading[at] and len(pattern.over_values(at)) >= fewest for at in between)
+        headings = [at for at in between if pattern.heading[at] and len(pattern.over_values(at)) >= fewest]
+        headed = any(not pattern.label_is_usual(at, full[:k]) for at in headings)
         if not lines <= seen and (headed or names.is_names(pattern, full[k], full[k + 1 :][:50], full[k], False)):
-            seen |= lines
+            seen = lines
             yield k
 
 
@@ -158,7 +162,7 @@ def _rows(pattern: Pattern, first: int, stop: int) -> Ints:
     # A label that stands alone heads a section if the first row has one above it, or if it follows a blank line.
     lone = (pattern.filled == 1) & (pattern.fits == 0) & (pattern.width > 1)
     sections = bool(first and lone[first - 1])
-    for at in first + np.flatnonzero(lone[first:stop] | (pattern.words[first:stop] > 0))[: 20 * _MOST_GAPS]:
+    for at in first + np.flatnonzero(lone[first:stop] | (pattern.words[first:stop] > 0))[:100_000]:
         row = grid.row(at)
         is_note = lone[at] and (sections or grid.lengths[at] == 1 or not pattern.filled[at - 1])
         kept[at - first] = not (is_note or tuple(row) in heading or row[0].startswith("# "))

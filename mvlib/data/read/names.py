@@ -25,6 +25,8 @@ def is_names(pattern: Pattern, at: int, below: Ints, start: int, named: bool | N
     lengths = pattern.grid.lengths
     if not named and (pattern.words[at] or (lengths[below[len(below) // 10 :][:50]] > lengths[at]).all()):
         return True
+    if pattern.key in pattern.numeric and pattern.words[at] and pattern.label_differs(at, below) and pattern.label(at):
+        return True
     values, body = pattern.numbers(at), pattern.numbers(sample(below[len(below) // 10 :], 50))
     body, values = body[np.isfinite(values)], values[np.isfinite(values)]
     if len(values) < 2:
@@ -98,7 +100,13 @@ def find_names(
 
     # Of two lines of words that are as good, the upper is a title or codes; but over one column the lower is a stray.
     best = max(heading if len(pattern.valued) == 1 or pattern.full[heading].all() else reversed(heading), key=merit)
-    used, names = [best], [rows[best][column] for column in columns]
+    spans = any(
+        len(pattern.over_values(at)) < len(pattern.valued) <= pattern.filled[at] and not _is_units(pattern, at)
+        for at in heading
+        if at > best
+    )
+    line = list(accumulate(rows[best], _carry)) if spans else rows[best]
+    used, names = [best], [line[column] for column in columns]
     for at in sorted(heading, key=lambda at: (abs(at - best), at))[1:]:
         # A heading merged across cells is written in the first of them only.
         carried = list(accumulate(rows[at], _carry)) if at < best else rows[at]
@@ -106,7 +114,9 @@ def find_names(
         for column, name in zip(columns, names, strict=True):
             extra = rows[at][column] if not name else carried[column] if uses[name] > 1 else ""
             joined.append(" ".join(dict.fromkeys(filter(None, (extra, name) if at < best else (name, extra)))))
-        if len(set(joined) - {""}) > len(set(names) - {""}) and not any(rows[at][width:]):
+        if len(set(joined) - {""}) + names.count("") > len(set(names) - {""}) + joined.count("") and not any(
+            rows[at][width:]
+        ):
             used, names = [*used, at], joined
     # Under several lines of names, pandas gives that of the first column a line of its own.
     under = min(heading[-1] + 1, len(pattern.filled) - 1)

@@ -64,7 +64,7 @@ class Figures:
         spaced = self.text.str.contains(r"\d \d").to_numpy()
         rest = np.abs(np.r_[self.plain, values[~spaced]])
         if spaced.any() and len(rest) >= 5 * spaced.sum():
-            values[spaced & (np.abs(values) > 20 * np.fmax.reduce(rest))] = np.nan
+            values[spaced & (np.abs(values) / 20 > np.fmax.reduce(rest))] = np.nan
         return values
 
     def changes(self, mark: str, usual: str) -> list[str]:

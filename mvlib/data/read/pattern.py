@@ -1,12 +1,13 @@
 """The kind of cell that each column of a table holds, and how well each row of a grid fits that."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mvlib.data.read.cells import BLANK, DATE, MISSING, NUMBER, PLAIN, TEXT
+from mvlib.data.read.cells import BLANK, DATE, MISSING, NUMBER, PLAIN, TEXT, UNIT, is_number
 from mvlib.data.read.grid import Grid, sample
 from mvlib.lazy import lazy
 from mvlib.typing import Floats, Ints, Mask
@@ -57,12 +58,13 @@ class Pattern:
 
     @lazy
     def key(self) -> int | None:
-        """The column that labels the rows: the first, if it is text, dates or a rising count; else the first text."""
+        """The column that labels the rows: the first, if it is text, dates or a count; else the first of text."""
         first = int(np.argmax(self.kinds != BLANK))
         values = self.grid.values[first, self.rows[len(self.rows) // 5 :]]
         values = values[~np.isnan(values)]
-        rising = len(values) > 3 and (np.diff(values) >= 0).all() and (values == np.rint(values)).all()
-        if self.kinds[first] != NUMBER or (rising and len(self.numeric) > 2):
+        steps, whole = np.diff(values), (values == np.rint(values)).all()
+        counts = len(values) > 3 and whole and (steps >= 0).all() and len(self.numeric) > 2
+        if self.kinds[first] != NUMBER or counts or (len(values) > 9 and steps[0] and np.allclose(steps, steps[0])):
             return first
         return int(np.argmax(self.kinds == TEXT)) if (self.kinds == TEXT).any() else None
 
@@ -107,7 +109,16 @@ class Pattern:
         """The lines that could be rows with many missing cells."""
         elsewhere = count(self.grid.kinds, DATE, PLAIN, np.flatnonzero(self.kinds == BLANK))
         several = (self.filled >= min(2, self.width)) & (elsewhere == 0)
-        return (self.words == 0) & ((self.fits > 0) | several)
+        stub = (self.grid.separator == " ") & (self.width > 4) & (self.grid.lengths <= 2)
+        return (self.words == 0) & ((self.fits > 0) | several) & ~stub
+
+    def could_be_rows(self, lines: Ints) -> Mask:
+        """The `sparse` lines, and those with one word such as ERR in place of most of their numbers."""
+        found = self.sparse[lines]
+        for k in np.flatnonzero((self.fits[lines] > 0) & (self.words[lines] > 1))[:50]:
+            words = {cell for cell in self.over_values(lines[k]) if not is_number(cell)}
+            found[k] = len(words) == 1 and not re.fullmatch(UNIT, words.pop())
+        return found
 
     def over_values(self, at: int) -> set[str]:
         """The different cells that a line has in the columns of numbers or dates."""
@@ -125,6 +136,11 @@ class Pattern:
         """The labels of the first and last of these rows."""
         ends = rows if len(rows) < 100 else np.r_[rows[:50], rows[-50:]]
         return self.grid.column(self.key or 0, ends).fillna("").str.strip()
+
+    def label_is_usual(self, at: int, others: Ints) -> bool:
+        """Whether a row's label is that of a group, or one of a numbered series."""
+        shapes = self.labels(others).str.replace(r"\d+", "0", regex=True)
+        return bool(label := self.label(at)) and re.sub(r"\d+", "0", label) in shapes.array
 
     def label_differs(self, at: int, others: Ints) -> bool:
         """Whether a row has no label where the others do, or no digit in it where theirs all have one."""

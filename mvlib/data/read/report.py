@@ -8,7 +8,7 @@ import numpy as np
 from mvlib.data.read.find import Found
 from mvlib.data.read.grid import Grid
 from mvlib.data.read.layout import Layout
-from mvlib.data.reading import Line, Place
+from mvlib.data.reading import Line, Place, Reading
 from mvlib.notes import Note, counted, listing, numbered
 
 
@@ -37,9 +37,20 @@ def left_out(found: Found, layout: Layout, others: Sequence[Place]) -> Iterator[
         yield Note(f"Skipped {counted(len(blank), 'blank line')} among the rows: {listing(grid.lines[blank])}.")
 
 
+def other_tables(reading: Reading, *, chosen: bool) -> Iterator[Note]:
+    if others := [place for place in reading.tables if (place.sheet, place.table) != (reading.sheet, reading.table)]:
+        read = (
+            f"Lines {reading.first_line} to {reading.last_line} were"
+            if reading.sheet is None
+            else f"Sheet '{reading.sheet}' was"
+        )
+        text = f"{read} read. The file has {counted(len(others), 'other table')}, in {listing(others, most=5)}."
+        yield Note(text, "other" if chosen else "choice")
+
+
 def _quote(grid: Grid, at: int) -> str:
     text = " ".join((" " if grid.separator == " " else ", ").join(filter(None, grid.row(at, 60))).split())
-    return f"'{text if len(text) <= 60 else text[:59] + '…'}'"
+    return f"'{text if len(text) <= 40 else text[:39] + '…'}'"
 
 
 def doubts(grid: Grid, layout: Layout) -> Iterator[Note]:
@@ -47,7 +58,7 @@ def doubts(grid: Grid, layout: Layout) -> Iterator[Note]:
     rows, width = layout.rows, layout.columns[-1] + 1
     if grid.hidden and len(hidden := np.intersect1d(grid.hidden, grid.lines[rows])):
         yield Note(f"The sheet hides {numbered('line', hidden)}. Hidden rows are read like the others.", "choice")
-    if grid.separator == " " and len(short := rows[grid.lengths[rows] < width]):
+    if grid.separator == " " and len(short := rows[grid.lengths[rows] < np.median(grid.lengths[rows])]):
         yield Note(
             f"{numbered('Line', grid.lines[short])}: fewer cells than there are columns, so the last count as missing. "
             "If another cell is the missing one, write NA in its place.",
@@ -66,6 +77,7 @@ def excerpt(grid: Grid, layout: Layout) -> tuple[Line, ...]:
     end, (first, last) = len(grid.lines) - 1, layout.rows[[0, -1]]
     marks = [1, *layout.headers, first, first + 1, last - 1, last + 2, end - 1]
     shown = sorted({at for mark in marks for at in range(max(mark - 1, 0), min(mark + 2, end + 1))})
+    shown = sorted({*shown, *(at + 1 for at in shown if at + 2 in shown)})  # a gap of one line saves no room
     used = layout.rows[np.searchsorted(layout.rows, shown).clip(max=len(layout.rows) - 1)]
     return tuple(
         Line(

@@ -113,10 +113,16 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
         matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=10)
         if any("utf_8" in match.could_be_from_charset for match in matches):
             return data.removeprefix(codecs.BOM_UTF8), "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8", []
-        if (best := matches.best()) is None:
+        # On a few letters several encodings tie, and the Western one is then the likeliest.
+        best = min(matches, key=lambda match: (match.chaos, "cp1252" not in match.could_be_from_charset), default=None)
+        if best is None:
             raise DataError(f"The file is not text in a common encoding. If it is text, choose its encoding. {REMEDY}")
         others = [match.encoding for match in matches if match is not best and match.chaos <= best.chaos + 0.1]
-        return str(best).encode(), codecs.lookup(best.encoding).name, others
+        return (
+            str(best).encode(),
+            "cp1252" if "cp1252" in best.could_be_from_charset else codecs.lookup(best.encoding).name,
+            others,
+        )
     try:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding, []
     except UnicodeError as error:

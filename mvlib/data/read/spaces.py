@@ -83,5 +83,7 @@ def _placed(line: str, columns: Spans) -> list[str] | None:
         at = int(np.argmax(np.minimum(ends, found.end()) - np.maximum(starts, found.start())))
         if is_number(row[at]) and is_number(found[0]):
             return None
+        if is_number(row[at]) and found.start() > ends[-1]:
+            return [*row, line[found.start() :]]
         row[at] = f"{row[at]} {found[0]}".strip()
     return row

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,17 @@ _STATISTICS = ["sum", "mean", "median", "std", "var", "min", "max"]
 _END_ROWS, _MOST_NAMED = 20, 200
 
 
+class _Place(NamedTuple):
+    apart: bool = False
+    """It lies beyond a blank line."""
+    last: bool = True
+    """Only summaries lie between it and the end."""
+    after: bool = False
+    """It follows a summary, and its label could be that of another."""
+    alone: bool = False
+    """It is `apart`, and not the start of a further series of rows."""
+
+
 def summaries(pattern: Pattern, rows: Ints) -> dict[int, str]:
     """What each such row is. Max may be a person and Total a company, so the numbers must bear a label out."""
     if len(rows) < 3 or not len(pattern.measured):
@@ -36,14 +48,16 @@ def summaries(pattern: Pattern, rows: Ints) -> dict[int, str]:
         at, after = rows[k], reason is not None
         apart = bool(10 * blanks < ends[0]) and not pattern.filled[rows[ends[0] - 1] : at].all()
         if after or apart or at in named or pattern.words[at] or k >= len(rows) - 3:
-            body = body if after else rows[:k]
-            reason = _reason(
-                pattern, at, body, named.get(at, ""), apart=apart, last=after or k == ends[-1], after=after
-            )
+            body, rest = body if after else rows[:k], [pattern.label(other) for other in rows[k:]]
+            # Summaries each have a name of their own, while further rows of data are numbered or share a name.
+            names_differ = len(set(rest)) == len(rest) and not re.search(r"\d$", rest[-1])
+            last = all(other in named for other in rows[k + 1 :])
+            place = _Place(apart, last or after, after and names_differ, apart and (names_differ or not rest[0]))
+            reason = _reason(pattern, at, body, named.get(at, ""), place)
             found |= {at: reason} if reason else {}
     body = rows[1:] if len(rows) > 10_000 else np.setdiff1d(rows[1:], list(found))
     if len(body) > 1 and pattern.is_far(rows[0], body, 0):
-        reason = _reason(pattern, rows[0], body, named.get(rows[0], ""), apart=False, last=True, after=False)
+        reason = _reason(pattern, rows[0], body, named.get(rows[0], ""), _Place())
         found |= {rows[0]: reason} if reason else {}
     return found
 
@@ -75,24 +89,26 @@ def _subtotals(pattern: Pattern, rows: Ints, named: dict[int, str]) -> dict[int,
     return {at: SUMMARY for at, label in named.items() if 2 * sum(verdicts[label]) > len(verdicts[label])}
 
 
-def _reason(pattern: Pattern, at: int, body: Ints, name: str, *, apart: bool, last: bool, after: bool) -> str | None:
+def _reason(pattern: Pattern, at: int, body: Ints, name: str, place: _Place) -> str | None:
     """Why a row at one end stays out, if it does. A label of a numbered series or of a group always keeps it in."""
-    label, key = pattern.label(at), pattern.key
-    if label and re.sub(r"\d+", "0", label) in pattern.labels(body).str.replace(r"\d+", "0", regex=True).array:
+    label, key, apart = pattern.label(at), pattern.key, place.apart
+    if pattern.label_is_usual(at, body):
         return None
     unlike, large = pattern.label_differs(at, body), pattern.is_far(at, body, 0)
     statistics = _STATISTICS if (name or unlike or apart) and len(body) > 2 else ["sum"] if large else []
-    if (after and label) or (statistics and (name or len(body) > 3) and _agrees(pattern, at, body, statistics, name)):
+    if (place.after and label) or (
+        statistics and (name or len(body) > 3) and _agrees(pattern, at, body, statistics, name)
+    ):
         return SUMMARY
-    if re.fullmatch(rf"{TOTAL}:?", name):
+    if place.last and re.fullmatch(rf"{TOTAL}:?", name):
         # A total may add up only some columns, or take in rows that are not shown, or be a weighted mean.
         values, others = pattern.numbers(at), pd.DataFrame(pattern.numbers(body).T)
         off_centre = np.abs(values - others.mean()) > others.std(ddof=0)
         if large or not off_centre.any() or np.isclose(others.sum(), values, rtol=0.02)[values != 0].any():
             return SUMMARY
-    if (unlike and (apart or (label and pattern.kinds[key] != TEXT))) or (apart and name):
+    if (unlike and (place.alone or (label and pattern.kinds[key] != TEXT))) or (apart and name):
         return OTHER
-    return FAR if (apart or (last and len(body) > 7 and (label or unlike))) and pattern.is_far(at, body) else None
+    return FAR if (apart or (place.last and len(body) > 7 and (label or unlike))) and pattern.is_far(at, body) else None
 
 
 def _agrees(pattern: Pattern, at: int, body: Ints, statistics: list[str], name: str) -> bool:

@@ -40,12 +40,9 @@ def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: 
     quoted = separator != " " and b'"' in data
     blocks, heights = _cut(data, BLOCK_BYTES * 2 if widths[-1] < 100 else BLOCK_BYTES // 4, quoted=quoted)
     starts = np.cumsum([1, *heights])
-    # Spare columns catch lines with more cells than the sample shows. A few long lines must not widen a million.
-    usual = widths[-len(widths) // 10] + 1
-    spare = 100 * (quoted and len(heights) == 1)
-    width = min(
-        max(widths[-1] + spare, usual), max(limits.MAX_SPARSE_CELLS // starts[-1], usual), limits.MAX_COLUMNS + 1
-    )
+    usual = widths[-len(widths) // 10] + 1  # the spare column catches lines with too many cells
+    room = min(max(limits.MAX_SPARSE_CELLS // starts[-1], usual + 10), limits.MAX_COLUMNS + 1)
+    width = min(max(widths[-1], usual), room)
     limits.check_extent(starts[-1] - 100, min(width, limits.MAX_COLUMNS), cells=len(data))  # less titles and footnotes
 
     def read(k: int) -> Block:
@@ -64,8 +61,10 @@ def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: 
     except DataError:  # a stray quotation mark may have hidden that a block ended inside a cell
         if len(data) > 20 * 2**20:
             raise
-        blocks, starts = [memoryview(data)], starts[[0, -1]]
-        grid = Grid(read, [sum(heights)], width, mark)
+        blocks, starts, heights = [memoryview(data)], starts[[0, -1]], [sum(heights)]
+        grid = Grid(read, heights, width, mark)
+    if width < (width := min(int(grid.lengths.max()), room)):  # the sample missed some longer lines
+        grid = Grid(read, heights, width, mark, lean)
     grid.separator = separator
     return grid
 
@@ -82,23 +81,21 @@ def find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if not line.startswith("# ")] or lines or [""]
     lines = lines[:: len(lines) // 100 + 1]
     # Lines such as 0,435 under a single name are each one number.
-    if all(re.fullmatch(rf"{cells.plain_number(',')}|\W*|NA", line.strip()) for line in lines[1:]) and (
-        not re.search(r",\S", lines[0])
-        or (cells.is_number(lines[0]) and re.search(r"(?m)^-?0,\d{3}|^-0,|,0\d", "\n".join(lines)))
-    ):
-        return ";" if len(lines) > 1 and not re.search("[\t|]", lines[0]) else ","
+    if len(lines) > 1 and all(re.fullmatch(rf"{cells.plain_number(',')}|\W*|NA", line.strip()) for line in lines[1:]):
+        one_name = ", " in lines[0] or cells.is_number(lines[0])
+        if "," not in lines[0] or (one_name and re.search(r"(?m)^-?0,\d{3}|^-0,|,0\d", "\n".join(lines))):
+            return ";"
     scores = {mark: _score(lines, mark) for mark in "\t;|," if any(mark in line for line in lines)}
     best = max(scores, key=scores.__getitem__, default=",")
-    digits, count = scores.get(best, (0, 0))
-    spaced = _score(lines, " ")
+    (_, count, digits), (_, spaced_count, spaced) = scores.get(best, (0, 0, 0)), _score(lines, " ")
     # Labels hold spaces too, so spaces separate only if they explain nearly every digit, or nothing else does.
-    if spaced[0] > digits and (2 * count < spaced[1] or spaced[0] > 0.8 * sum(map(_digits, lines[1:]))):
+    if spaced > 1.2 * digits and (2 * count < spaced_count or spaced > 0.8 * sum(map(_digits, lines[1:]))):
         return " "
-    return " " if not count and spaced[1] == len(lines) > 1 else best
+    return " " if not count and spaced_count == len(lines) > 1 else best
 
 
-def _score(lines: list[str], separator: str) -> tuple[int, int]:
-    """Among the lines that split into one count of cells: the digits that end up in numbers, and those lines."""
+def _score(lines: list[str], separator: str) -> tuple[int, int, int]:
+    """The digits that end up in numbers on the lines with one count of cells; those lines; and the digits on all."""
     digits: Counter[int] = Counter()
     counts: Counter[int] = Counter()
     for line in lines:
@@ -109,7 +106,7 @@ def _score(lines: list[str], separator: str) -> tuple[int, int]:
             whole = (cell for cell in row if not (separator == "," and re.search(r"\d \d", cell)))
             digits[width] += sum(_digits(cell) for cell in whole if cells.is_number(cell))
             counts[width] += 1
-    return max(((digits[width], counts[width]) for width in counts), default=(0, 0))
+    return max(((digits[width], counts[width], digits.total()) for width in counts), default=(0, 0, 0))
 
 
 def _digits(text: str) -> int:

@@ -40,7 +40,11 @@ class Workbook:
         top, left = bottom + 1 - len(rows), right + 1 - len(rows[0])
         # A label merged down several rows is stored in the first of them only.
         for (first, column), (last, _) in merged if merged is not None else sheet.merged_cell_ranges or ():
-            if first >= top and left <= column <= right:
+            if (
+                first >= top
+                and left <= column <= right
+                and (column == left or type(rows[first - top][column - left]) is str)
+            ):
                 for row in rows[first - top + 1 : last - top + 1]:
                     row[column - left] = rows[first - top][column - left]
         lines, width = np.arange(top + 1, bottom + 2), len(rows[0])

@@ -53,16 +53,25 @@ class Factor:
                     d2[~np.isfinite(block).all(axis=0)] = np.nan
         return result
 
-    def broken_relations(self, rows: Rows, origin: Floats) -> Mask:
-        """For each complete row and each column outside the basis, whether it breaks that column's exact relation."""
+    def departures(self, x: Floats, origin: Floats) -> Floats:
+        """How far each column outside the basis is from its exact relation.
+
+        It is NaN where the relation holds to within rounding, or needs a cell that is missing.
+        """
         outside = np.delete(np.arange(len(origin)), self.basis)
-        broken = np.zeros((rows.shape[0], len(outside)), dtype=bool)
-        if len(outside):
-            relations = np.eye(len(origin))[outside] - self.matrix[:, outside].T @ self.whitener
-            slack = 1e-6 * self.std[outside] + 1e-13 * np.abs(relations) @ np.abs(origin)
-            with np.errstate(invalid="ignore"):
-                for place, block in rows.offsets(origin):
-                    broken[place] = ((np.abs(relations @ block) > slack[:, None]) & np.isfinite(block).all(axis=0)).T
+        relations = np.eye(len(origin))[outside] - self.matrix[:, outside].T @ self.whitener
+        needed = np.abs(relations) * self.std > 1e-9 * self.std[outside, None]
+        needed[np.arange(len(outside)), outside] = True
+        slack = 1e-6 * self.std[outside] + 1e-13 * np.abs(relations) @ np.abs(origin)
+        gaps = ~np.isfinite(x)
+        result = np.where(gaps, 0, x - origin) @ relations.T
+        return np.where((np.abs(result) > slack) & ~(gaps @ needed.T), result, np.nan)
+
+    def broken_relations(self, rows: Rows, origin: Floats) -> Mask:
+        """Which rows break an exact relation."""
+        broken = np.zeros(rows.shape[0], dtype=bool)
+        for place, block in rows.offsets(np.zeros(len(origin))):
+            broken[place] = ~np.isnan(self.departures(block.T, origin)).all(axis=1)
         return broken
 
     def select(self, columns: Ints) -> "Factor":

@@ -45,7 +45,7 @@ class Student:
         return self.location - share / rest * offsets, precisions * rest[:, :, None]
 
     def _influence(self, d2: Floats, observed: Ints) -> tuple[Floats, Floats]:
-        share = np.minimum(_weights(d2, observed) / self.total_weight, 0.9)
+        share = np.minimum(row_weights(d2, observed) / self.total_weight, 0.9)
         return share, np.minimum(share * d2 / (1 - share), 1 - 1e-6)
 
 
@@ -57,7 +57,7 @@ def fit_student(z: Floats, rounding: Floats) -> tuple[Student, Floats]:
     for step in range(MOST_STEPS):
         progress.report(f"Fitting the covariance: step {step + 1}")
         offsets, spread, before = np.where(gaps, 0, z - location), np.zeros((p, p)), weights
-        weights = _weights(missing.fill_and_measure(offsets, batches, precision, spread), observed)
+        weights = row_weights(missing.fill_and_measure(offsets, batches, precision, spread), observed)
         shares = weights / weights.sum()
         if step == 0:
             added = rounding + (_ridge(offsets, shares) if n < 10 * p else LEAST_RIDGE)
@@ -69,7 +69,7 @@ def fit_student(z: Floats, rounding: Floats) -> tuple[Student, Floats]:
     return Student(location, (precision + precision.T) / 2, float(weights.sum())), added
 
 
-def _weights(d2: Floats, observed: Ints) -> Floats:
+def row_weights(d2: Floats, observed: Ints) -> Floats:
     return (DEGREES_OF_FREEDOM + observed) / (DEGREES_OF_FREEDOM + d2)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mvlib.errors import DataError
-from mvlib.stats._core import Rows
+from mvlib.stats._core import Rows, missing
 from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Floats
 
@@ -21,7 +21,7 @@ class Cells(NamedTuple):
 
 def contributions(model: Gaussian, rows: Rows) -> Floats:
     """The squared ZCA-cor coordinates of each row. They are free of units and sum to T² (Garthwaite & Koch 2016)."""
-    z = model.whitening("zca-cor").whiten(Rows(rows.source))
+    z = model.whitening("zca-cor").whiten(Rows(completed(model, rows.array())))
     if model.rank == model.p:
         return np.square(z, out=z)
     result = np.zeros(rows.shape)
@@ -34,11 +34,22 @@ def given_the_rest(model: Gaussian, rows: Rows) -> Cells:
 
     Λ is Σ⁻¹ and d is x − mean (Mason, Tracy & Young 1995). A constant or dependent column gets NaN.
     """
-    values, whitener = rows.array(), model.factor.whitener
+    values, whitener = completed(model, rows.array()), model.factor.whitener
     sd = np.where(whitener.any(axis=0), (whitener**2).sum(axis=0), np.nan) ** -0.5
     residual = (values - np.asarray(model.mean)) @ whitener.T @ whitener * sd
     expected = values - residual * sd
-    return Cells(expected, expected - 2 * sd, expected + 2 * sd, residual)
+    return Cells(expected, expected - 2 * sd, expected + 2 * sd, np.where(np.isfinite(rows.array()), residual, np.nan))
+
+
+def completed(model: Gaussian, x: Floats) -> Floats:
+    """Missing cells at their conditional means. A row's T² is then that of its observed cells."""
+    if not (gaps := ~np.isfinite(x)).any():
+        return x
+    mean, basis = np.asarray(model.mean), model.factor.basis
+    offsets, whitener = np.where(gaps, 0, x - mean)[:, basis], model.factor.whitener[:, basis] * model.factor.std[basis]
+    offsets /= model.factor.std[basis]
+    missing.fill_and_measure(offsets, list(missing.batches(gaps[:, basis])), whitener.T @ whitener)
+    return np.where(gaps, mean + offsets @ whitener.T @ model.factor.matrix, x)
 
 
 def most_extreme_projection(model: Gaussian, row: Floats) -> Floats:

@@ -57,6 +57,7 @@ def how_screened(scores: Scores) -> str:
     tail: Any = scores.nulls[0]
     heavy = tail.limit(0.01) > HEAVY * ChiSquared(tail.p).limit(0.01)
     limit = "the limit allows for heavy tails" if heavy else "the limit is close to the Gaussian one"
+    limit = "the limit allows for neighbouring rows being alike" if _held_out(scores) else limit
     return f"{', '.join(steps or ['No column was straightened'])}, and {limit}."
 
 
@@ -72,7 +73,9 @@ def excess(scores: Scores, alpha: float) -> str:
 
 
 def failed_checks(scores: Scores, alpha: float) -> list[str]:
-    """The plain signs that the rows do not follow the null distribution."""
+    """The plain signs that the rows do not follow the null distribution. New rows need not follow it."""
+    if scores.against_baseline:
+        return []
     found = [sentence] if (sentence := excess(scores, alpha)) else []
     if scores.method != "screened" and scores.judged:
         with suppress(DataError):  # too few rows to test
@@ -97,23 +100,32 @@ def methods(scores: Scores, alpha: float, fdr: bool) -> str:
             sentences.append(
                 f"For lack of a large enough group, we judged {counted(others, 'row')} against the whole table."
             )
-    if left_out := int(scores.left_out.sum()):
+    if scores.against_baseline and (own := int(scores.fitted.sum())):
+        sentences.append(f"The model was fitted to {counted(own, 'row')}, and the others were judged as new.")
+    elif left_out := int(scores.left_out.sum()):
         sentences.append(f"We kept {counted(left_out, 'row')} out of the fit by choice.")
     elif not scores.fitted.any():
         sentences.append("The rows were judged as new, against a model that they took no part in fitting.")
     sentences += _screened_methods(scores) if scores.method == "screened" else _textbook_methods(scores)
+    if broken := int(np.isinf(scores.t2).sum()):
+        sentences.append(
+            f"We flagged {counted(broken, 'row')} for breaking a constant or an exact relation of the fit."
+        )
     if scores.judged < n:
         sentences.append(f"There is no verdict for {counted(n - scores.judged, 'row')}.")
-    failed = failed_checks(scores, alpha)
-    sentences += ["These checks of the model failed.", *failed] if failed else ["No check of the model failed."]
+    if not scores.against_baseline:
+        failed = failed_checks(scores, alpha)
+        sentences += ["These checks of the model failed.", *failed] if failed else ["No check of the model failed."]
     return " ".join([*sentences, f"The software was Covariance Explorer (mvlib) {__version__}."])
 
 
 def _textbook_methods(scores: Scores) -> list[str]:
     score = "The score was the squared Mahalanobis distance (Hotelling's T²) from"
     if scores.method == "robust":
-        support = scores.fits[0][2].support
-        estimate = f"the reweighted minimum covariance determinant (MCD) estimate at support {support:g}"
+        support = getattr(scores.fits[0][2], "support", None)
+        estimate = "the reweighted minimum covariance determinant (MCD) estimate" + (
+            f" at support {support:g}" if support else ""
+        )
         sentences = [
             f"{score} {estimate} (Rousseeuw & Van Driessen 1999).",
             "Rows kept in the fit were held to the Beta limit for Gaussian data, and others to F (Cerioli 2010).",
@@ -124,7 +136,12 @@ def _textbook_methods(scores: Scores) -> list[str]:
         names = listing(dict.fromkeys(null.name for null in scores.nulls))
         limit = f"the exact {names} distribution for Gaussian data (Tracy, Young & Mason 1992)"
         sentences = [f"{score} the fitted mean and covariance.", f"The limit came from {limit}."]
-    return [*sentences, "The test applied no transformation, and did not use rows with a missing cell."]
+    blanks = (
+        "judged a row with blanks by its other cells"
+        if _judged_with_blanks(scores)
+        else "did not use rows with a missing cell"
+    )
+    return [*sentences, f"The test applied no transformation, and {blanks}."]
 
 
 def _screened_methods(scores: Scores) -> list[str]:
@@ -150,7 +167,16 @@ def _screened_methods(scores: Scores) -> list[str]:
         f"The limit came from a scaled F({tail.p:.1f}, {tail.nu:.3g}) distribution fitted to the median and the 70% to "
         f"92% quantiles of {source} distances.",
     ]
+    if _held_out(scores):
+        sentences.append(
+            "Since the baseline's rows were autocorrelated, those distances were of five consecutive blocks, each held "
+            "out from the fit, and the variance of its slow directions was widened."
+        )
     return sentences + [f"{group}; that group had its own fit." for group in separate_groups(scores)]
+
+
+def _held_out(scores: Scores) -> bool:
+    return any(model.held_out for model in scores.models.values())
 
 
 def _straightened(scores: Scores) -> list[Hashable]:

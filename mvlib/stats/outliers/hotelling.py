@@ -13,7 +13,7 @@ from mvlib.stats.covariance.empirical import fit_rows
 from mvlib.stats.covariance.mcd.estimator import check_support, fit_mcd
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.outliers.limits import Beta, Null, null_distribution
-from mvlib.stats.outliers.result import Outliers
+from mvlib.stats.outliers.result import Judge, Outliers
 from mvlib.stats.outliers.scores import Scores
 from mvlib.typing import Data, Ints, Mask
 
@@ -23,7 +23,7 @@ def outliers(
     *,
     alpha: float = 0.01,
     robust: bool = False,
-    reference: Gaussian | None = None,
+    reference: Gaussian | Judge | None = None,
     support: float = 0.75,
     groups: Data = None,
     leave_out: Iterable[Hashable] = (),
@@ -37,7 +37,7 @@ def outliers(
         data: A table of numbers. A row with a missing cell gets no verdict.
         alpha: The false-alarm probability of each row or, with `fdr`, the false discovery rate.
         robust, support: Whether to fit by `fit_mcd`, and its support.
-        reference: An earlier fit, or a known `Gaussian`, against which the rows are judged as new.
+        reference: An earlier fit, a known `Gaussian` or a `Baseline`, against which the rows are judged as new.
         groups: One label a row. Each row is judged within its group.
         leave_out: The labels of rows that take no part in the fit, and are judged as new.
     Returns:
@@ -50,6 +50,8 @@ def outliers(
     """
     check_probability(alpha, "alpha")
     check_support(support)
+    if isinstance(reference, Judge) and groups is None:
+        return reference.judge(data, alpha=alpha, fdr=fdr)
     if reference is not None and not isinstance(reference, Gaussian):
         raise DataError("`reference` must be a Gaussian, such as fit(old_rows). For the model of a screen, use screen.")
     rows = (Rows.of(data) if reference is None else points(data, reference.columns, reference.p)[0]).detached(data)
@@ -57,7 +59,7 @@ def outliers(
     if reference is not None:
         if robust or groups is not None or left_out.any():
             raise DataError("A `reference` is already fitted; drop it, or drop robust, groups and leave_out.")
-        scores = _against(reference, rows)
+        scores = against(reference, rows)
     elif groups is None:
         scores = _fitted(rows, left_out, robust, support)
     else:
@@ -65,7 +67,7 @@ def outliers(
     return Outliers(scores, alpha, fdr)
 
 
-def _against(model: Gaussian, rows: Rows) -> Scores:
+def against(model: Gaussian, rows: Rows) -> Scores:
     if model.n is not None and not model.is_sample:
         raise DataError(
             "The limits of T² do not hold for a shrunk or diagonal covariance. Give the result of fit or fit_mcd as "
@@ -104,17 +106,13 @@ def _require_distinct_rows(scores: Scores, rank: int) -> None:
 
 
 def _scores(model: Gaussian, rows: Rows, nulls: tuple[Null, ...], null_index: Ints, left_out: Mask) -> Scores:
-    """T² cannot see a constant or dependent column, so a row outside the fit that differs there gets no verdict."""
-    t2, found = model.factor.squared_norms(rows, np.asarray(model.mean)), []
+    """A row outside the fit that breaks one of its constants or exact relations is infinitely far."""
+    t2 = model.factor.squared_norms(rows, np.asarray(model.mean))
     fitted = np.array([isinstance(null, Beta) for null in nulls])[null_index] & ~np.isnan(t2)
-    if model.rank < model.p:
-        broken = model.factor.broken_relations(rows, np.asarray(model.mean))
-        if (lost := broken.any(axis=1) & ~fitted).any():
-            columns = np.delete(np.arange(model.p), model.factor.basis)[broken[lost].any(axis=0)]
-            t2[lost] = np.nan
-            found.append(notes.broken_relation(rows.labels[lost], [model.names[j] for j in columns]))
+    if model.rank < model.p and not fitted.all():
+        t2[model.factor.broken_relations(rows, np.asarray(model.mean)) & ~fitted & ~np.isnan(t2)] = np.inf
     one_fit = np.zeros(len(t2), np.intp)
-    return Scores("classical", rows, t2, {None: model}, one_fit, nulls, null_index, fitted, left_out, tuple(found))
+    return Scores("classical", rows, t2, {None: model}, one_fit, nulls, null_index, fitted, left_out, ())
 
 
 def _within_groups(rows: Rows, groups: Data, left_out: Mask, robust: bool, support: float) -> Scores:
@@ -147,4 +145,5 @@ def _within_groups(rows: Rows, groups: Data, left_out: Mask, robust: bool, suppo
         fitted,
         left_out,
         tuple(found),
+        getattr(groups, "name", None),
     )

@@ -1,5 +1,6 @@
 """A verdict on every row, at one level α."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +13,10 @@ from mvlib.lazy import lazy
 from mvlib.notes import Note, in_group
 from mvlib.stats._core import Result, frozen
 from mvlib.stats._core.validation import check_probability
-from mvlib.stats.outliers import describe
+from mvlib.stats.outliers import describe, periods
 from mvlib.stats.outliers.limits import Null
 from mvlib.stats.outliers.scores import Scores
-from mvlib.typing import Floats, Ints, Labelled, Mask
+from mvlib.typing import Data, Floats, Ints, Labelled, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,6 +107,7 @@ class Outliers(Result):
     def notes(self) -> tuple[Note, ...]:
         rows = self.scores.rows
         drops_rows = self.scores.method != "screened" and self.scores.judged < rows.shape[0]
+        drops_rows &= not self.scores.against_baseline
         incomplete = rows.note_left_out(self.scores.complete) if drops_rows else ()
         fits = [(group, note) for group, model in self.models.items() for note in model.notes]
         on_fits = (in_group(group, note) for group, note in fits if note.kind != "incomplete rows")
@@ -170,6 +172,22 @@ class Outliers(Result):
         """
         return main_causes(self.scores.take(np.flatnonzero(self._exceeds)))
 
+    def periods(self) -> pd.DataFrame:
+        """For rows in time order, a DataFrame of the runs of flagged rows. A gap of a few rows does not end a run.
+
+        Each has the labels of its `start` and `end`, its count of `flagged` rows, and the column that is most to
+        blame, as its `cause`.
+
+        >>> days = mv.example("drift").data.drop(columns="date")
+        >>> mv.outliers(days.loc[101:], reference=mv.fit(days.loc[:100])).periods()
+           start  end  flagged          cause
+        0    153  200       40  temperature_c
+        """
+        runs, labels = periods.runs(self._exceeds), self.scores.rows.labels
+        causes = [self.scores.rows.names[shares.argmax()] for shares in periods.blame(self.scores, runs)]
+        ends = [[labels[run[k]] for run in runs] for k in (0, -1)]
+        return pd.DataFrame({"start": ends[0], "end": ends[1], "flagged": list(map(len, runs)), "cause": causes})
+
     def methods(self) -> str:
         """A paragraph for a paper: the estimator, transforms, limit, missing cells, failed checks and sources."""
         return describe.methods(self.scores, self.alpha, self.fdr)
@@ -200,6 +218,13 @@ class Outliers(Result):
             if failed := describe.failed_checks(self.scores, self.alpha):
                 words += [*failed, "These limits assume a Gaussian; mv.screen does not."]
         return " ".join([*words, *self.notes]), table.sort_values("T²", ascending=False)
+
+
+class Judge(ABC):
+    """Something fitted earlier that can judge new rows by itself."""
+
+    @abstractmethod
+    def judge(self, data: Data, *, alpha: float | None = None, fdr: bool | None = None) -> Outliers: ...
 
 
 def is_flagged(result: Outliers) -> Mask:

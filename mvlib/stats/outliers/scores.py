@@ -12,15 +12,18 @@ from mvlib.stats._core import Rows, frozen, largest
 from mvlib.stats.normality import Bulk, check_bulk
 from mvlib.stats.outliers.contributions import Cells, contributions, given_the_rest
 from mvlib.stats.outliers.limits import BenjaminiHochberg, Null
+from mvlib.stats.outliers.relations import required_values
 from mvlib.typing import Floats, Ints, Mask
+
+Method = Literal["classical", "robust", "screened"]
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    method: Literal["classical", "robust", "screened"]
+    method: Method
     rows: Rows
     t2: Floats
-    """NaN where a row has no verdict."""
+    """NaN where a row has no verdict, and infinite where it breaks an exact relation of its fit."""
     models: dict[Hashable, Any]
     """The fit of each group; without groups, one fit under the key None."""
     fit_index: Ints
@@ -32,6 +35,8 @@ class Scores:
     left_out: Mask
     """The rows that the caller kept out of the fit."""
     notes: tuple[Note, ...]
+    group_column: Hashable = None
+    against_baseline: bool = False
 
     def __post_init__(self) -> None:
         frozen(self.t2)
@@ -103,19 +108,34 @@ class Scores:
             result[:, mine] = (
                 fit.cells(rows, self.fitted[mine]) if self.method == "screened" else given_the_rest(fit, rows)
             )
+        if np.isinf(self.t2).any():
+            broken = ~np.isnan(required := self._required())
+            result[:3, broken], result[3, broken] = required[broken], np.inf * (self.rows.array() - required)[broken]
         return Cells(*result)
+
+    def _required(self) -> Floats:
+        """The values that would obey the exact relations, for the cells that break them."""
+        result = np.full(self.rows.shape, np.nan)
+        for k, (group, _, fit) in enumerate(self.fits):
+            mine = (self.fit_index == k) & np.isinf(self.t2)
+            exact = self.models[group].exact if self.method == "screened" else fit
+            result[mine] = required_values(exact, self.rows.take(mine))
+        return result
 
     def contributions(self) -> Floats:
         """A screened row shares its T² among its cells in proportion to their squared residuals."""
         if self.method == "screened":
-            squares = np.nan_to_num(self.cells().residual) ** 2 + 1e-300
-            return squares / squares.sum(axis=1, keepdims=True) * self.t2[:, None]
-        if len(self.fits) == 1 and self.judged == len(self.t2):
+            squares = np.nan_to_num(self.cells().residual, posinf=np.inf, neginf=np.inf) ** 2 + 1e-300
+            ordinary = ~np.isinf(self.t2)
+            squares[ordinary] /= squares[ordinary].sum(axis=1, keepdims=True)
+            squares[ordinary] *= self.t2[ordinary, None]
+            return squares
+        if len(self.fits) == 1 and np.isfinite(self.t2).all():
             return contributions(self.fits[0][2], self.rows)
         result = np.full(self.rows.shape, np.nan)
         for fit, mine in self.by_fit():
             result[mine] = contributions(fit, self.rows.take(mine))
-        return result
+        return np.where(np.isnan(self._required()), result, np.inf) if np.isinf(self.t2).any() else result
 
     def take(self, at: Ints) -> "Scores":
         per_row: dict[str, Any] = {name: value[at] for name, value in vars(self).items() if name in _PER_ROW}

@@ -33,7 +33,7 @@ class Cluster:
 
     def t2(self, x: Floats, fitted: Mask, null: FittedTail) -> Floats:
         """Each row's score on the scale of `null`; NaN if it has no number in any column of the fit."""
-        d2, observed, _ = self.student.distances(self._z(x), fitted)
+        d2, observed, _ = self.student.distances(self.z(x), fitted)
         per_cell = d2 / np.maximum(observed, 1) + self.rounding_d2
         t2 = common_scale(per_cell / self.scale, observed, len(self.active), self.tail, null)
         t2 += _gross_t2(self.straightening.gross(x), null).sum(axis=1)
@@ -49,7 +49,7 @@ class Cluster:
 
     def offsets(self, x: Floats) -> Floats:
         """The active columns, straightened and centred, with missing cells at their conditional means."""
-        return self.student.distances(self._z(finite(x)), np.zeros(len(x), bool))[2]
+        return self.student.distances(self.z(finite(x)), np.zeros(len(x), bool))[2]
 
     def standardised(self, x: Floats) -> Floats:
         """Every column in its original shape. A blank takes its conditional mean, or a sparse column's usual value."""
@@ -65,7 +65,7 @@ class Cluster:
         size = max(missing.BATCH_CELLS // len(self.active) ** 2, 1)
         for start in range(0, len(x), size):
             part = slice(start, start + size)
-            mean[part, self.active], sd[part, self.active] = self._predict(self._z(x[part]), fitted[part])
+            mean[part, self.active], sd[part, self.active] = self._predict(self.z(x[part]), fitted[part])
         # A prediction outside a column's natural bounds would blame a cell that cannot be any closer to it.
         bounds = np.array([transform.floor, transform.ceiling])
         least, most = transform.forward(bounds)
@@ -104,7 +104,8 @@ class Cluster:
             unused[rows, worst] = True
         return np.where(unused, location - pull, z - pull / diagonal), diagonal ** np.where(unused, 0.5, -0.5)
 
-    def _z(self, x: Floats) -> Floats:
+    def z(self, x: Floats) -> Floats:
+        """The active columns, straightened."""
         z = self.straightening.forward(x)
         return z if len(self.active) == z.shape[1] else z[:, self.active]
 

@@ -1,15 +1,20 @@
 """The model behind a screen: the main cluster of rows, and any separate groups."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from mvlib import notes, progress
+from mvlib.lazy import lazy
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, finite
+from mvlib.stats.gaussian import Gaussian
+from mvlib.stats.outliers.relations import exact_relations
 from mvlib.stats.outliers.screening.cluster import Cluster, fit_cluster
+from mvlib.stats.outliers.screening.held_out import for_later_rows
 from mvlib.stats.outliers.screening.sample import fit_sample
 from mvlib.stats.outliers.screening.separate import separate_group
 from mvlib.stats.outliers.screening.tail import FittedTail
@@ -27,6 +32,16 @@ class ScreenModel(Result):
     n: int
     clusters: tuple[Cluster, ...]
     """The main cluster first, then any separate groups."""
+    exact: Gaussian | None = None
+    """Its constant columns and exact relations, which a new row must obey."""
+    held_out: bool = False
+    """Whether its limit comes from held-out blocks of rows in time order."""
+    _later: Callable[[], "ScreenModel"] | None = None
+
+    @lazy
+    def for_new_rows(self) -> "ScreenModel":
+        """The model by which later rows are judged, and which is saved."""
+        return self._later() if self._later else self
 
     @property
     def p(self) -> int:
@@ -78,6 +93,8 @@ class ScreenModel(Result):
             each = np.array([one.t2(x, fitted_in[part] == k, null) for k, one in enumerate(self.clusters)])
             nearest[part] = np.where(each < ordinary, preference, np.nan_to_num(each, nan=np.inf)).argmin(axis=0)
             t2[part] = each[nearest[part], np.arange(len(x))]
+        if self.exact:
+            t2[self.exact.factor.broken_relations(rows, np.asarray(self.exact.mean))] = np.inf
         return t2, nearest
 
     def _where(self, mask: Mask) -> list[Hashable]:
@@ -98,7 +115,7 @@ class ScreenModel(Result):
 def fit_screen(rows: Rows, usable: Mask, as_is: Mask) -> tuple[ScreenModel, Ints]:
     """The model, and for each row the cluster that it helped to fit, or −1."""
     progress.report("Choosing the rows to fit")
-    x, place = fit_sample(rows, usable)
+    x, positions, place = fit_sample(rows, usable)
     clusters, member = [fit_cluster(x, as_is)], np.zeros(len(x), np.intp)
     while len(clusters) <= MOST_SEPARATE:
         progress.report("Looking for a separate group")
@@ -108,4 +125,18 @@ def fit_screen(rows: Rows, usable: Mask, as_is: Mask) -> tuple[ScreenModel, Ints
             break
         member[at[apart]] = len(clusters)
         clusters = [fit_cluster(x[at[~apart]], as_is), *clusters[1:], fit_cluster(x[at[apart]], as_is)]
-    return ScreenModel(rows.columns, int(usable.sum()), tuple(clusters)), np.where(place < 0, -1, member[place])
+    model = ScreenModel(rows.columns, int(usable.sum()), tuple(clusters))
+
+    later = partial(_for_new_rows, model, rows, usable, as_is, x, member, positions)
+    return replace(model, _later=later), np.where(place < 0, -1, member[place])
+
+
+def _for_new_rows(
+    model: ScreenModel, rows: Rows, usable: Mask, as_is: Mask, x: Floats, member: Ints, positions: Ints
+) -> ScreenModel:
+    """`x` is the sample that was fitted, with each row's cluster and its position in the table."""
+    order = np.argsort(positions)
+    x, member = x[order], member[order]
+    clusters = tuple(for_later_rows(one, x[member == k], as_is) for k, one in enumerate(model.clusters))
+    exact = exact_relations(Rows(x)) and exact_relations(Rows(rows.take(usable).source))
+    return replace(model, clusters=clusters, exact=exact, held_out=clusters[0] is not model.clusters[0])

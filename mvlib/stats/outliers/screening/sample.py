@@ -12,8 +12,8 @@ from mvlib.typing import Floats, Ints, Mask
 MOST_ROWS = 5000  # or 20 a column, if that is more
 
 
-def fit_sample(rows: Rows, usable: Mask) -> tuple[Floats, Ints]:
-    """The sample, and for every row its place in the sample (or that of an identical row), or else −1."""
+def fit_sample(rows: Rows, usable: Mask) -> tuple[Floats, Ints, Ints]:
+    """The sample; its rows' positions; and for every row its place in the sample (or an identical row's), or −1."""
     key = _sort_key(rows)
     order = np.flatnonzero(usable & ~np.isnan(key))
     order = order[np.argsort(key[order])]
@@ -29,7 +29,7 @@ def fit_sample(rows: Rows, usable: Mask) -> tuple[Floats, Ints]:
     place = np.searchsorted(key[order], key).clip(max=len(order) - 1)
     place[(key[order][place] != key) | ~usable] = -1
     place[order] = np.arange(len(order))
-    return finite(rows.take(order).array()), place
+    return finite(rows.take(order).array()), order, place
 
 
 def _require_distinct_rows(x: Floats) -> None:

@@ -38,6 +38,10 @@ class FittedTail(Null):
         source = np.maximum(_f_limit(p, nu, _TAILS), 1e-300)
         return f * np.exp(np.interp(np.log(np.maximum(f, 1e-300)), np.log(source), np.log(self._quantiles / source)))
 
+    def from_other(self, t2: Floats, other: "FittedTail") -> Floats:
+        """The T² that is as rare under this tail as `t2` is under the `other`."""
+        return self.from_f(t2 / other._scale, other.p, other.nu)
+
     @lazy
     def _scale(self) -> float:
         return special.chdtri(self.p, 0.5) / _f_limit(self.p, self.nu, 0.5)

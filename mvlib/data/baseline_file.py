@@ -11,6 +11,8 @@ from mvlib.errors import DataError
 from mvlib.stats._core.factor import Factor
 from mvlib.stats.covariance.student import Student
 from mvlib.stats.gaussian import Gaussian
+from mvlib.stats.outliers.baseline import Baseline
+from mvlib.stats.outliers.result import Outliers
 from mvlib.stats.outliers.screening.cluster import Cluster
 from mvlib.stats.outliers.screening.model import ScreenModel
 from mvlib.stats.outliers.screening.straighten import Straightening
@@ -18,14 +20,28 @@ from mvlib.stats.outliers.screening.tail import FittedTail
 from mvlib.typing import Names
 
 FORMAT = "covariance-explorer-baseline"
-GAUSSIAN, SCREEN = 1, 2  # the format version for each kind of model
+VERSION = 2  # a lone Gaussian is still written as version 1, which every release can open
+Model = Gaussian | ScreenModel
+
+_READING = {
+    "sheet": str | int,
+    "table": int,
+    "header": int,
+    "encoding": str,
+    "separator": str,
+    "decimal": str,
+    "day_first": bool,
+    "roles": dict,
+    "missing_codes": list | dict,
+    "spread": bool,
+}
 
 
-def save_baseline(model: Gaussian | ScreenModel, path: str | Path | None = None) -> str:
+def save_baseline(model: Model | Baseline | Outliers, path: str | Path | None = None) -> str:
     """Save a fit, to judge later rows against. The file holds the fit's parameters, and no rows.
 
     Parameters:
-        model: A `Gaussian`, or the `.model` of a screen.
+        model: A verdict or its `Baseline`; or just a `Gaussian`, or the `.model` of a screen.
         path: A file to write, if any.
     Returns:
         The JSON text.
@@ -33,30 +49,34 @@ def save_baseline(model: Gaussian | ScreenModel, path: str | Path | None = None)
     >>> json.loads(save_baseline(mv.fit([1, 2, 6])))["mean"]
     [3.0]
     """
-    if not isinstance(model, Gaussian | ScreenModel):
-        raise DataError("Only a fit can be saved. Give a Gaussian, or the .model of a verdict.")
-    if not all(isinstance(name, str | int) for name in model.names):
+    if not isinstance(model, Model | Baseline | Outliers):
+        raise DataError("Only a fit can be saved. Give a verdict, its .model, or a Gaussian.")
+    baseline = Baseline.of(model)
+    if not all(isinstance(name, str | int) for name in [*(baseline.columns or ()), baseline.group or ""]):
         raise DataError("Only column names that are text or whole numbers can be saved; rename the columns.")
-    version = GAUSSIAN if isinstance(model, Gaussian) else SCREEN
-    content = {"format": FORMAT, "version": version, "columns": model.columns, "n": model.n}
-    content |= (
-        _gaussian_fields(model)
-        if isinstance(model, Gaussian)
-        else {"clusters": [_plain(one) for one in model.clusters]}
-    )
+    content = {"format": FORMAT, "version": 1 if isinstance(model, Gaussian) else VERSION, "columns": baseline.columns}
+    if isinstance(model, Model):
+        content |= _fields(baseline.model)
+    else:
+        content |= {key: getattr(baseline, key) for key in ("method", "group", "alpha", "fdr")}
+        content["codes"] = dict(baseline.codes)
+        content["reading"] = {key: value for key, value in baseline.reading.items() if key in _READING}
+        content["models"] = [
+            {"group": group if group is None else str(group)} | _fields(one) for group, one in baseline.models.items()
+        ]
     text = "{\n" + ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in content.items()) + "\n}\n"
     if path is not None:
         Path(path).write_text(text, encoding="utf-8")
     return text
 
 
-def load_baseline(source: str | Path | bytes | IO[Any]) -> Gaussian | ScreenModel:
+def load_baseline(source: str | Path | bytes | IO[Any]) -> Model | Baseline:
     """Open a baseline saved by any release.
 
     Parameters:
         source: A path, a file object or the JSON itself.
     Returns:
-        The model, to give to `outliers` or `screen` as its `reference`.
+        What was saved, to give to `outliers` or `screen` as its `reference`. For a verdict, that is its `Baseline`.
 
     >>> load_baseline(save_baseline(mv.fit([1, 2, 6]))).n
     3
@@ -71,14 +91,45 @@ def load_baseline(source: str | Path | bytes | IO[Any]) -> Gaussian | ScreenMode
         raise _damaged("it is not complete JSON, or is not a baseline at all") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise DataError("This is not a saved baseline; choose a file made by “Save this baseline” or save_baseline.")
-    if (version := content.get("version")) not in (GAUSSIAN, SCREEN):
-        if isinstance(version, int) and version > SCREEN:
+    if (version := content.get("version")) not in (1, VERSION):
+        if isinstance(version, int) and version > VERSION:
             raise DataError(f"This baseline has format version {version}; update Covariance Explorer to open it.")
         raise _damaged("it has no valid version")
-    keys = ("columns", "n", "mean", "cov", "factor") if version == GAUSSIAN else ("columns", "n", "clusters")
-    if absent := [key for key in keys if key not in content]:
-        raise _damaged(f"“{absent[0]}” is missing")
-    return _gaussian(content) if version == GAUSSIAN else _screen(content)
+    try:
+        return _gaussian(content) if version == 1 else _baseline(content) if "method" in content else _screen(content)
+    except KeyError as error:
+        raise _damaged(f"“{error.args[0]}” is missing") from None
+
+
+def _baseline(content: dict[str, Any]) -> Baseline:
+    method, group, alpha, fdr, codes, reading, saved = (
+        content[key] for key in ("method", "group", "alpha", "fdr", "codes", "reading", "models")
+    )
+    if method not in ("classical", "robust", "screened") or not (isinstance(alpha, float) and 0 < alpha < 1):
+        raise _damaged("its method or level is not valid")
+    if not (
+        isinstance(reading, dict) and all(isinstance(value, _READING.get(key, ())) for key, value in reading.items())
+    ):
+        raise _damaged("its options for reading are not valid")
+    if not (isinstance(codes, dict) and all(_numbers(codes, name, 1).size for name in codes)):
+        raise _damaged("its missing codes are not valid")
+    if not (
+        isinstance(saved, list) and all(isinstance(one, dict) and isinstance(one["group"], str | None) for one in saved)
+    ):
+        raise _damaged("its models are not valid")
+    read = _screen if method == "screened" else _gaussian
+    models = {one["group"]: read(one | {"columns": content["columns"]}) for one in saved}
+    grouped = isinstance(group, str | int) or (group is None and list(models) == [None])
+    if not grouped or len(models) != len(saved) or len({model.p for model in models.values()}) != 1:
+        raise _damaged("its groups and models disagree")
+    return Baseline(method, models, group, alpha, fdr is True, codes, reading)
+
+
+def _fields(model: Model) -> dict[str, Any]:
+    if isinstance(model, Gaussian):
+        return {"n": model.n} | _gaussian_fields(model)
+    exact = {"exact": _fields(model.exact)} if model.exact else {}
+    return {"n": model.n, "held_out": model.held_out, "clusters": [_plain(one) for one in model.clusters]} | exact
 
 
 def _gaussian_fields(model: Gaussian) -> dict[str, Any]:
@@ -113,12 +164,15 @@ def _gaussian(content: dict[str, Any]) -> Gaussian:
 
 def _screen(content: dict[str, Any]) -> ScreenModel:
     try:
-        clusters = tuple(map(_cluster, content["clusters"]))
+        clusters = tuple(map(_cluster, content.get("clusters", ())))
         (p,) = {len(cluster.straightening.median) for cluster in clusters}
     except (TypeError, ValueError, KeyError, IndexError, OverflowError):
         raise _damaged("its clusters are not complete and valid") from None
     columns, n = _columns_and_count(content, p)
-    return ScreenModel(columns, n or clusters[0].n, clusters)
+    exact = _gaussian(content["exact"] | {"columns": None}) if isinstance(content.get("exact"), dict) else None
+    if "exact" in content and (exact is None or exact.p != p):
+        raise _damaged("its exact relations are not valid")
+    return ScreenModel(columns, n or clusters[0].n, clusters, exact, content.get("held_out") is True)
 
 
 def _cluster(saved: dict[str, Any]) -> Cluster:
