@@ -4,12 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from covariance_explorer import lessons
-from covariance_explorer.live import server
-from covariance_explorer.shell import housekeeping, messages, page, sidebar, state
+from covariance_explorer import lessons, serving
+from covariance_explorer.shell import messages, page, sidebar, state
+from covariance_explorer.shell.settings import PAGES
+from covariance_explorer.shell.widgets import explained
 
 FOLDER = Path(__file__).parent / "pages"
-PAGES = ("overview", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
 
 lessons.load()  # a link may hold the settings of any tab
 
@@ -22,10 +22,12 @@ def main() -> None:
     session = state.begin(current.url_path)
     with session.lock:
         sidebar.draw(session)
-        with st.container():
+        with st.container(), explained():
             messages.draw(session, pages["data"])
         current.run()
 
 
-# As an App, a deep link to a freshly started server also goes through main().
-app = st.App(main, routes=server.ROUTES, lifespan=housekeeping.lifespan)
+if __name__ == "__main__":  # Streamlit runs this file as a script under server.runOnSave
+    main()
+else:
+    app = st.App(**serving.arguments(main, __file__))

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
-for name in ("live", "pages", "classroom", "replicas", "maths", "reading", "robust", "screening", "time_order"):
+NAMES = "live pages classroom memory replicas maths reading robust screening time_order"
+
+for name in NAMES.split():
     print(f"## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import numpy as np
 
 from benchmarks.harness import PLAIN, megabytes, print_table, random_csv
+from covariance_explorer.shell.keeping import KEEP_VARIABLE
 from tools.clients import User, user
 from tools.servers import Server, serve
 
@@ -111,7 +112,7 @@ async def measure() -> list[tuple[str, str]]:
                 ("Meanwhile, one user loads and analyses 1M × 10", await beside_uploads(server, users, 1, large))
             )
             rows.append(("Meanwhile, four do so at once", await beside_uploads(server, users, 4, large)))
-    with serve(OPEN_UPLOADS, "--server.disconnectedSessionTTL=2") as server:
+    with serve(OPEN_UPLOADS, "--server.disconnectedSessionTTL=2", env={KEEP_VARIABLE: "0.03"}) as server:
         rows.append(("After 50, 100, 150 and 200 sessions upload 20,000 × 10 and leave", await turnover(server)))
     return rows
 

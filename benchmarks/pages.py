@@ -98,7 +98,7 @@ def main() -> None:
             f"The rest is {(total - transfer) / pandas:.1f} times pandas.read_csv ({duration(pandas)}).\n"
         )
 
-        with relay(server.port, round_trip=0.1) as (url, _), new_page(browser) as page:
+        with relay(server.port, round_trip=0.1) as (url, _, _), new_page(browser) as page:
             page.goto(url)
             settle(page)
             painted, seconds = drag(page, centre(page.locator("#live-rho")), (30, 0), 4)

@@ -38,7 +38,7 @@ def test_it_honours_the_users_own_settings(installed, tmp_path):
 
 @pytest.mark.parametrize("how", ["environment", "config file"])
 def test_an_address_that_the_user_set_is_left_alone(tmp_path, monkeypatch, how):
-    monkeypatch.setattr(launcher.config, "get_config_files", lambda name: [tmp_path / ".streamlit" / name])
+    monkeypatch.setattr(launcher.internals.config, "get_config_files", lambda name: [tmp_path / ".streamlit" / name])
     if how == "environment":
         monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "127.0.0.2")
     else:

@@ -24,6 +24,7 @@ class User:
         self.cookies = dict(header.split(";")[0].split("=", 1) for header in _set_cookies(stream))
         self.elements: dict[str, Any] = {}
         self.header: dict[str, Any] = {}
+        self.parts: dict[str, bytes] = {}
         self.socket: ClientConnection | None = None
         self.session_id = ""
         self.received = self.seq = 0
@@ -45,7 +46,7 @@ class User:
                 if kind != "slider" or element.slider.label == "Correlation ρ":
                     self.elements[kind] = getattr(element, kind)
                 if kind == "bidi_component":
-                    self.header = unpack(element.bidi_component.bytes)[0]
+                    self.header, self.parts = unpack(element.bidi_component.bytes)
             if reply.HasField("script_finished") and reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 return
 
@@ -94,14 +95,18 @@ class User:
         headers = self._cookie() | {"Content-Type": f"multipart/form-data; boundary={boundary}"}
         body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
         request = urllib.request.Request(self.url + urls.upload_url, body, headers, method="PUT")
-        await asyncio.to_thread(
-            lambda: urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
-        )
+        await asyncio.to_thread(_fetch, request)
         widget = BackMsg().rerun_script.widget_states.widgets.add(id=self.elements["file_uploader"].id)
         widget.file_uploader_state_value.uploaded_file_info.add(
             name=name, size=len(content), file_id=urls.file_id, file_urls=urls
         )
         await self.rerun(page, widget=widget)
+
+    async def download(self, number: int) -> int:
+        """Fetch one of the view's files, and give its size."""
+        address = f"{self.url}/app/static/live/download/{number}"
+        request = urllib.request.Request(address, headers=self._cookie() | {"X-Token": self.header["token"]})
+        return len(await asyncio.to_thread(_fetch, request))
 
     async def _next(self) -> Any:
         data = await self.stream.recv(decode=False)
@@ -129,6 +134,11 @@ async def user(url: str, page: str = "", query: str = "") -> AsyncIterator[User]
         visitor = User(url, stream, stack)
         await visitor.rerun(page, query)
         yield visitor
+
+
+def _fetch(request: urllib.request.Request) -> bytes:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+        return reply.read()
 
 
 def _set_cookies(stream: ClientConnection) -> list[str]:

@@ -4,12 +4,20 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+
+class Relay(NamedTuple):
+    url: str
+    cut: Callable[[], object]
+    """Breaks every open connection."""
+    stalled: threading.Event
+    """While it is set, connections stay open and carry nothing."""
 
 
 @contextmanager
-def relay(port: int, round_trip: float = 0) -> Iterator[tuple[str, Callable[[], object]]]:
-    """Gives the relay's URL, and a function that cuts every open connection."""
-    loop, writers = asyncio.new_event_loop(), set[asyncio.StreamWriter]()
+def relay(port: int, round_trip: float = 0) -> Iterator[Relay]:
+    loop, writers, stalled = asyncio.new_event_loop(), set[asyncio.StreamWriter](), threading.Event()
 
     def deliver(sink: asyncio.StreamWriter, data: bytes) -> None:
         if not sink.is_closing():
@@ -19,6 +27,8 @@ def relay(port: int, round_trip: float = 0) -> Iterator[tuple[str, Callable[[], 
         writers.add(sink)
         with suppress(ConnectionError):
             while data := await source.read(1 << 20):
+                while stalled.is_set():
+                    await asyncio.sleep(0.05)
                 loop.call_later(round_trip / 2, deliver, sink, data)
         await asyncio.sleep(round_trip)
         sink.close()
@@ -33,6 +43,7 @@ def relay(port: int, round_trip: float = 0) -> Iterator[tuple[str, Callable[[], 
 
     async def close() -> None:
         listener.close()
+        stalled.clear()
         cut()
         await asyncio.gather(*(asyncio.all_tasks() - {asyncio.current_task()}), return_exceptions=True)
 
@@ -40,7 +51,8 @@ def relay(port: int, round_trip: float = 0) -> Iterator[tuple[str, Callable[[], 
     thread.start()
     listener = asyncio.run_coroutine_threadsafe(asyncio.start_server(connected, "127.0.0.1", 0), loop).result()
     try:
-        yield f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}", lambda: loop.call_soon_threadsafe(cut)
+        url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
+        yield Relay(url, lambda: loop.call_soon_threadsafe(cut), stalled)
     finally:
         asyncio.run_coroutine_threadsafe(close(), loop).result()
         loop.call_soon_threadsafe(loop.stop)

@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -21,15 +21,28 @@ _dragging: dict[str, float] = {}
 class Connection(ABC):
     """One for each browser tab. Its `token` is the secret by which that tab reaches it."""
 
-    def __init__(self, lock: threading.RLock) -> None:
-        self.lock, self.token = lock, secrets.token_urlsafe(18)
+    def __init__(self) -> None:
+        self.token = secrets.token_urlsafe(18)
         self._client, self._seq, self._frames, self._quick = "", 0, 0, False
         self._sent: dict[int, dict[str, int]] = {}
         BY_TOKEN[self.token] = self
 
+    @property
     @abstractmethod
-    def apply(self, key: str, text: str) -> None:
-        """Change a setting, or handle an event."""
+    def lock(self) -> threading.RLock:
+        """Held while a request is answered."""
+
+    @abstractmethod
+    def apply(self, key: str, text: str, *, private: bool) -> None:
+        """Change a setting, or handle an event. `private` says that the view it came from was."""
+
+    @abstractmethod
+    def pulse(self) -> dict[str, Any]:
+        """Note that the tab is still there, and tell it whether its page is `stale`. It must not wait."""
+
+    @abstractmethod
+    def download(self, number: int) -> Iterable[bytes]:
+        """The content of one of the view's files. Raises DataError if it cannot be made."""
 
     @abstractmethod
     def draw(self, moving: bool) -> tuple[BaseView, dict[str, Any]]:
@@ -48,19 +61,20 @@ class Connection(ABC):
 
         Handing such a frame to a thread would add a fifth to its cost.
         """
-        if request.get("moving") and self._quick and self.lock.acquire(blocking=False):
+        if request.get("moving") and self._quick and (lock := self.lock).acquire(blocking=False):
             try:
                 return self.answer(request)
             finally:
-                self.lock.release()
+                lock.release()
         return None
 
     def answer(self, request: Mapping[str, Any] | None = None) -> bytes:
         """The frame after `request`, less what its sender already has. Without a request, the whole frame."""
-        with self.lock:
-            began = time.thread_time()
-            if request:
+        began = time.thread_time()
+        if request:
+            with self.lock:
                 self._receive(request)
+        with self.lock:  # taken anew, since a request may have changed whose lock it is
             moving, base = (bool(request.get("moving")), request.get("base")) if request else (False, None)
             parts, status = wire.frame(*self.draw(moving), moving=moving), self.status()
             self._frames += 1
@@ -84,7 +98,7 @@ class Connection(ABC):
             self._client, self._seq = request["client"], 0
         for key, seq, text in request["changes"]:
             if seq > self._seq:
-                self.apply(key, text)
+                self.apply(key, text, private=bool(request.get("private")))
         self._seq = max(self._seq, request["seq"])
 
     def _share_of_line(self, moving: bool) -> float:

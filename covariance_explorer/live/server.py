@@ -1,4 +1,4 @@
-"""What the app adds to Streamlit's server: the live view's files and its socket."""
+"""What the app adds to Streamlit's server: the live view's files, its socket, its pulse and its downloads."""
 
 import asyncio
 import gzip
@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route, WebSocketRoute
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from covariance_explorer.live.connection import BY_TOKEN, Connection
-from mvlib import progress
+from mvlib import DataError, progress
 
 PATIENCE = 0.02  # seconds a frame may keep the others waiting
 PROGRESS = 0.2  # seconds between reports on a long job
 
+_NO_STORE = {"Cache-Control": "no-store"}
 _workers = ThreadPoolExecutor(64, "live")
 _turn = asyncio.Lock()
 
@@ -44,7 +44,7 @@ def compressed(name: str) -> bytes:
     return gzip.compress(assets()[name], 6)
 
 
-async def _asset(request: Request) -> Response:
+async def asset(request: Request) -> Response:
     if (name := request.path_params["name"]) not in assets():
         return Response(status_code=404)
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
@@ -54,7 +54,7 @@ async def _asset(request: Request) -> Response:
     return Response(assets()[name], headers=headers, media_type=kind)
 
 
-async def _socket(socket: WebSocket) -> None:
+async def frames(socket: WebSocket) -> None:
     """Answers a live view directly. A Streamlit rerun alone costs more than a frame, and the browser more again."""
     await socket.accept()
     with suppress(WebSocketDisconnect):
@@ -79,8 +79,8 @@ async def _answer(socket: WebSocket, text: str) -> bytes | None:
         await asyncio.wait([job], timeout=PATIENCE)
     while not job.done():
         await asyncio.wait([job], timeout=PROGRESS)
-        if stages and not job.done():
-            await socket.send_text(stages[-1])
+        if not job.done():  # also a sign of life
+            await socket.send_text(stages[-1] if stages else "Working")
     return job.result()
 
 
@@ -89,8 +89,20 @@ def _answer_in_thread(view: Connection, request: dict[str, Any], stages: list[st
         return view.answer(request)
 
 
-# Under app/static/, a path of Streamlit's own and so the likeliest to pass a host's proxy, and under any URL prefix.
-ROUTES = [
-    Route("/{prefix:path}app/static/live/{version}/{name}", _asset),
-    WebSocketRoute("/{prefix:path}app/static/live/socket", _socket),
-]
+async def pulse(request: Request) -> Response:
+    view = BY_TOKEN.get(request.headers.get("x-token", ""))
+    return JSONResponse({"known": False} if view is None else {"known": True} | view.pulse(), headers=_NO_STORE)
+
+
+async def download(request: Request) -> Response:
+    """The file is made for this request and sent as it is made, so none of it stays on the server."""
+    try:
+        view = BY_TOKEN[request.headers.get("x-token", "")]
+        parts = await asyncio.get_running_loop().run_in_executor(_workers, view.download, request.path_params["number"])
+    except (KeyError, IndexError):
+        return Response("The server no longer has this view. Wait for the page to reconnect.", 410, _NO_STORE)
+    except DataError as error:
+        return Response(str(error), 409, _NO_STORE)
+    return StreamingResponse(
+        iter(parts), headers=_NO_STORE | {"Content-Encoding": "identity"}, media_type="application/octet-stream"
+    )

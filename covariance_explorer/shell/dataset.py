@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import mvlib as mv
+from covariance_explorer.shell.budget import turn
 from covariance_explorer.shell.memo import memo
 from mvlib.data.generate import variable_names
 from mvlib.data.limits import check_variables
@@ -15,7 +16,7 @@ from mvlib.data.transform import log_name
 from mvlib.lazy import lazy
 from mvlib.notes import listing
 from mvlib.plot.cloud import Cloud
-from mvlib.stats import Rows, finite
+from mvlib.stats import Rows, finite, stacked
 from mvlib.stats.time_order import follow_one_another
 from mvlib.typing import Floats, Ints, Mask
 
@@ -37,7 +38,8 @@ class Dataset:
         self.title, self._source, self._label, self._group = title, source, label, group
         if isinstance(source, mv.Recipe):
             self.recipe: mv.Recipe | None = source
-            self._sample = source.draw()[0]
+            with turn(8 * source.n * source.p):
+                self._sample = source.draw()[0]
             self.n, numeric = source.n, variable_names(self._sample.shape[1])
             default = numeric
         else:
@@ -46,7 +48,7 @@ class Dataset:
         self.variables = [name for name in chosen if name != label]
         self.logged = [name for name in self.variables if name in log]
         self.names = [log_name(name) if name in log else name for name in self.variables]
-        self.size = 0 if self.recipe else 8 * self.n * len(self.names)
+        self.size = 8 * self.n * len(self.names)
 
     @lazy
     def table(self) -> mv.Table:
@@ -102,8 +104,8 @@ class Dataset:
             values = self._sample
         else:
             frame = mv.log_columns(self.table.analysed[self.variables], self.logged)
-            values = np.array([column.to_numpy() for _, column in frame.items()], dtype=float).T
-            values[np.isinf(values)] = np.nan
+            values = stacked([column.to_numpy(float) for _, column in frame.items()])
+            values = finite(values) if np.isinf(values).any() else values
         return Rows(values, tuple(self.names), pd.RangeIndex(1, self.n + 1))
 
     @property
@@ -138,9 +140,12 @@ class Dataset:
 
     @lazy
     def t2(self) -> Floats | None:
-        with suppress(mv.DataError):
+        try:
             return self.classical.t2
-        return None
+        except mv.LimitError:  # there may be room next time
+            raise
+        except mv.DataError:
+            return None
 
     @property
     def worst(self) -> Ints:

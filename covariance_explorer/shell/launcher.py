@@ -2,12 +2,12 @@
 
 import argparse
 import os
+import re
 import tomllib
 from pathlib import Path
 
-from streamlit import config
-from streamlit.web import cli
-
+from covariance_explorer.shell import internals
+from covariance_explorer.shell.keeping import KEEP_VARIABLE
 from covariance_explorer.shell.state import FILE_VARIABLE
 from mvlib.data.limits import check_file_size
 from mvlib.errors import DataError
@@ -32,7 +32,11 @@ def main() -> None:
             parser.error(f"cannot open {file[0]}: {getattr(error, 'strerror', error)}")
         os.environ[FILE_VARIABLE] = str(Path(file[0]).resolve())
     app, defaults = _locate()
-    cli.main(["run", str(app), *default_options(defaults), *options], prog_name="streamlit")
+    options = [*default_options(defaults), *options]
+    addresses = re.findall(r"--server\.address[= ](\S+)", " ".join(options))
+    if addresses and addresses[-1] in ("127.0.0.1", "localhost", "::1"):
+        os.environ.setdefault(KEEP_VARIABLE, str(24 * 60))  # the user's own machine, which may sleep overnight
+    internals.run([str(app), *options])
 
 
 def _split(words: list[str]) -> tuple[list[str], list[str]]:
@@ -59,8 +63,7 @@ def default_options(defaults: Path) -> list[str]:
 
     The files are read here, because Streamlit asks for a restart if it has to parse its settings twice.
     """
-    files = [path for path in map(Path, config.get_config_files("config.toml")) if path.is_file()]
-    taken = {key for path in files for key in _settings(path)}
+    taken = {key for path in internals.config_files() for key in _settings(path)}
     variables = {name.replace("_", "") for name in os.environ}
     return [
         f"--{key}={str(value).lower() if isinstance(value, bool) else value}"  # as TOML spells it

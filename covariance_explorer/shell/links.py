@@ -24,7 +24,7 @@ def query(session: Session, used: Collection[Setting[Any]]) -> str:
     wanted = _ALWAYS.union(used, s.GENERATOR if session[s.SOURCE] == "gen" else ()) - set(_too_long(session, used))
     if session.private:
         wanted = {setting for setting in wanted if setting.scope != "data"} - {s.SOURCE, *s.GENERATOR}
-    # The launcher opens its file in every new session, unless the link names other data.
+    # An address with no settings would open the file again.
     named = {s.SOURCE} if session.upload else set()
     pairs = {
         key: setting.text(session[setting])
@@ -44,23 +44,27 @@ def _implies_half(session: Session) -> bool:
 
 def caveat(session: Session, used: Collection[Setting[Any]]) -> str:
     """What a copied link leaves out."""
-    if session.private:
-        return "Your file is not in the link: it opens on generated data."
+    if session.private or (s.JUDGED in used and session[s.JUDGED] != "rest" and session.has_files):
+        return "Your file is not in the link" + (": it opens on generated data." if session.private else ".")
     dropped = [setting.label.lower() for setting in _too_long(session, used)]
     return f"Too many for a link, and not in it: {listing(sorted(dropped))}." if dropped else ""
+
+
+def names_a_view(parameters: Collection[str]) -> bool:
+    """An address with no settings opens whatever file there is. Any other opens what it says."""
+    return any(key in SETTINGS for key in parameters)
 
 
 def restore(session: Session, parameters: Mapping[str, str]) -> None:
     """Apply a link. What cannot be used keeps its default, and a notice names it."""
     refused = [key for key in parameters if key not in SETTINGS and not key.startswith(_IGNORED)]
-    if any(setting.key in parameters for setting in s.GENERATOR):
+    if names_a_view(parameters):
         session[s.SOURCE] = "gen"
     given = [setting for key, setting in SETTINGS.items() if key in parameters]  # the source comes first
     for check in (_parse, _check_against_data):
         for setting in given:
             try:
-                if not (session.private and setting.scope == "data"):
-                    check(session, setting, parameters[setting.key])
+                check(session, setting, parameters[setting.key])
             except ValueError:
                 session.put(setting, session.default(setting))
                 refused.append(setting.key)
@@ -82,8 +86,12 @@ def _parse(session: Session, setting: Setting[Any], text: str) -> None:
 
 def _check_against_data(session: Session, setting: Setting[Any], text: str) -> None:
     """Raises ValueError if the setting names a column or a row that is not there."""
-    if session.valid(setting) != session[setting]:
+    given, valid = session[setting], session.valid(setting)
+    if valid != given and (
+        not valid or len(valid) < len(given) if isinstance(valid, tuple) else valid == session.default(setting)
+    ):
         raise ValueError(text)
+    session.put(setting, valid)
 
 
 def _too_long(session: Session, used: Collection[Setting[Any]]) -> list[Setting[Any]]:

@@ -1,24 +1,15 @@
-"""Results kept between frames, and a queue for large jobs."""
+"""Results kept between frames."""
 
-import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from mvlib import DataError, progress
+from covariance_explorer.shell.budget import turn
+from mvlib import DataError, LimitError, progress
 
 F = TypeVar("F", bound=Callable[..., Any])
-LARGE = 20_000_000  # bytes
-
-_TURN = threading.RLock()
-
-
-def turn(size: int) -> AbstractContextManager[object]:
-    """Hold this while working on `size` bytes. Large jobs run one at a time, so that they cannot exhaust memory."""
-    return _TURN if size > LARGE else nullcontext()
 
 
 def memo(function: F, keep: int = 1) -> F:
@@ -38,6 +29,8 @@ def memo(function: F, keep: int = 1) -> F:
                 progress.report("Working through every row")
                 try:
                     call = arguments, function(owner, *arguments)
+                except LimitError:  # there may be room next time
+                    raise
                 except DataError as error:
                     call = arguments, error
             calls.append(call)

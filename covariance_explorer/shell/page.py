@@ -9,23 +9,27 @@ import streamlit as st
 
 from covariance_explorer.live import server
 from covariance_explorer.shell import settings as s
-from covariance_explorer.shell import state, widgets
+from covariance_explorer.shell import state
 from covariance_explorer.shell.predictions import Question
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab
 from covariance_explorer.shell.visit import Visit
-from covariance_explorer.shell.widgets import bound
+from covariance_explorer.shell.widgets import bound, explained
 from mvlib import progress
 from mvlib.plot.text import short
 
 # Streamlit resends a component's source with every update, so this only fetches the real one.
 LOADER = """
 const base = new URL(%r, performance.getEntriesByType("navigation")[0].name);
-const link = (properties) => new Promise((onload) =>
-  document.head.append(Object.assign(document.createElement("link"), properties, { onload })));
-link({ rel: "preload", as: "script", href: base + "plotly.js" });
+const link = (properties) => new Promise((onload, onerror) =>
+  document.head.append(Object.assign(document.createElement("link"), properties, { onload, onerror })));
+link({ rel: "preload", as: "script", href: base + "plotly.js" }).catch(() => {});
 const ready = Promise.all([import(base + "main.js"), link({ rel: "stylesheet", href: base + "live.css" })]);
-export default (component) => ready.then(([live]) => live.mount(component));
+export default (component) => ready.then(([live]) => live.mount(component), () => {
+  component.parentElement.innerHTML = `<p role="alert"><b>The charts cannot be shown,</b> because their script could
+    not be loaded from app/static/live/. Reload the page. If that fails, a proxy or a browser extension is blocking
+    it, or the browser is too old.</p>`;
+});
 """
 
 STYLE = """<style>
@@ -57,14 +61,10 @@ def lesson(
         container = st.tabs(list(keys), **bound(s.TAB, tab.title, lambda title: keys.get(title, "")))[tabs.index(tab)]
     with container if len(tabs) > 1 else nullcontext():
         if forms and tab in forms:
-            with st.container():
+            with st.container(), explained():
                 forms[tab](session)
         state.visit().show(tab, predictions, tabs[0])
         _live_view(state.visit())
-        if tab.downloads:
-            with st.container(horizontal=True):
-                for download in tab.downloads:
-                    widgets.download(download)
 
 
 def _open_tab(session: Session, tabs: Sequence[Tab[Any]]) -> Tab[Any]:

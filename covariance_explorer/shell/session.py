@@ -1,14 +1,17 @@
 """Everything that belongs to one user: settings, files and results. Nothing here is shared."""
 
+import secrets
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from covariance_explorer.live.markup import Changes
 from covariance_explorer.live.settings import SETTINGS, Edits, RowSet, Setting
+from covariance_explorer.shell import budget
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import forget, memo
@@ -17,10 +20,13 @@ from mvlib import Baseline, DataError
 from mvlib.data.examples import EXAMPLES, example
 from mvlib.data.generate import Recipe
 from mvlib.data.table import Table
+from mvlib.data.transform import log_name
 from mvlib.notes import listing
 
 T = TypeVar("T")
 FILE = "file"
+
+GAVE_WAY = "Your file was unloaded while you were away, because the server ran short of memory. Drop it in again."
 
 _example = cache(example)
 
@@ -29,7 +35,12 @@ class Session:
     size = 0  # for `memo`: making a Dataset is never a large job
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()
+        self.lock, self.secret = threading.RLock(), secrets.token_urlsafe(18)
+        self.last_used = self.last_seen = time.monotonic()
+        """When its user last acted, and when its browser tab was last there."""
+        self.twins: WeakSet[Session] = WeakSet([self])
+        """The sessions of duplicated tabs, which share its files."""
+        budget.HOLDERS[self.secret] = self
         self.page = ""
         self.upload: Upload | None = None
         self.failed: Upload | None = None
@@ -38,14 +49,13 @@ class Session:
         """New rows, to judge against a baseline."""
         self.second_failed: Upload | None = None
         self.baseline: tuple[str, Baseline] | None = None
-        self.files_taken = 0
         self.notices: list[str] = []
         self.news = ""
         """What the latest file changed, to be said once."""
         self.stale = False
         """Whether a live view changed something that Streamlit's own widgets show."""
         self._opened = 0
-        self._values: defaultdict[Hashable, dict[str, Any]] = defaultdict(dict)
+        self.values: defaultdict[Hashable, dict[str, Any]] = defaultdict(dict)
 
     def __getitem__(self, setting: Setting[T]) -> T:
         values = self._scope(setting)
@@ -57,10 +67,21 @@ class Session:
     def __setitem__(self, setting: Setting[T], value: T) -> None:
         with self.lock:  # Streamlit's callbacks run before the page takes it
             if value != self[setting]:
+                if setting is s.N and self[s.SOURCE] == "gen":
+                    self._resize(int(self[s.N]), int(value))  # type: ignore[call-overload]
                 self.put(setting, value)
                 for other in SETTINGS.values():
                     if setting in other.reset_by:
                         self._scope(other).pop(other.key, None)
+
+    def _resize(self, old: int, new: int) -> None:
+        """Added points are numbered after the sample's rows, so they move when it grows or shrinks."""
+
+        def moved(row: int) -> int:
+            return row + new - old if row > old else row if row <= new else 0
+
+        self.put(s.EDITS, {moved(row): point for row, point in self[s.EDITS].items() if moved(row)})
+        self.put(s.SELECTED, tuple(filter(None, map(moved, self[s.SELECTED]))))
 
     def put(self, setting: Setting[T], value: T) -> None:
         """Set without resetting the settings that depend on this one."""
@@ -98,6 +119,8 @@ class Session:
         """Show a file. If it corrects the one on show, or reads it another way, the choices that still apply stay."""
         with self.lock:
             old = self.upload if self.upload and self.upload.name == name else None
+            if len(content) > budget.LARGE:
+                self.drop_results()
             upload = old.corrected(content) if old and options is None else Upload.read(name, content, options)
             self.show(upload)
 
@@ -107,7 +130,7 @@ class Session:
             if upload.table is None:
                 self.failed = upload
                 return
-            choices = self._values["data", FILE] if old and old.is_like(upload) else None
+            choices = self.values["data", FILE] if old and old.is_like(upload) else None
             self._replace(upload)
             if old and old.table and choices is not None:
                 lost = self._keep(choices, old.table, upload.table)
@@ -136,27 +159,75 @@ class Session:
         return lost
 
     def valid(self, setting: Setting[Any]) -> Any:
-        """The setting's value, less any column or row that the data do not have."""
+        """The setting's value, less any column or row that the data do not have. A column may have become its log."""
         value = self[setting]
-        with suppress(DataError):  # the view will say why there are no data
-            if setting.among and value:
-                known = setting.among(self)
-                if isinstance(value, tuple):
-                    return tuple(one for one in value if one in known)
-                return value if value in known else self.default(setting)
-        return value
+        if not (setting.among and value):
+            return value
+        try:
+            known = setting.among(self)
+        except DataError:  # the view will say why there are no data
+            return value
 
-    def forget(self) -> None:
-        """Drop every uploaded file, and all that came from them."""
-        with self.lock:
-            self.second = self.second_failed = self.baseline = None
-            self._replace(None)
+        def found(one: Any) -> list[Any]:
+            names = (
+                (one, log_name(one), one[4:-1] if one.startswith("log(") else one) if isinstance(one, str) else (one,)
+            )
+            return [name for name in names if name in known][:1]
+
+        if isinstance(value, tuple):
+            return tuple(name for one in value for name in found(one))
+        return (found(value) or [self.default(setting)])[0]
+
+    def settle(self) -> None:
+        """Make every setting valid for the data on show, so that a link and its author cannot differ."""
+        given = self.values["data", self[s.SOURCE]]
+        for setting in [setting for key, setting in SETTINGS.items() if setting.among and given.get(key)]:
+            if (value := self.valid(setting)) != given[setting.key]:
+                self.put(setting, value)
+
+    @property
+    def files(self) -> list[Upload]:
+        return [upload for upload in (self.upload, self.failed, self.second, self.second_failed) if upload]
+
+    @property
+    def has_files(self) -> bool:
+        return bool(self.files or self.baseline)
+
+    @property
+    def file_bytes(self) -> int:
+        return sum(upload.bytes_held for upload in self.files)
+
+    def take_files(self, other: "Session") -> None:
+        """Share another session's files, and copy the choices that were made on them."""
+        for name in ("upload", "failed", "second", "second_failed", "baseline", "twins"):
+            setattr(self, name, getattr(other, name))
+        self.values["data", FILE] = dict(other.values["data", FILE])
+        self.twins.add(self)
+
+    def forget(self, notice: str = "") -> None:
+        """Drop every uploaded file, and all that came from them; in duplicates of this tab too."""
+        for session in list(self.twins):
+            with session.lock:
+                if session.has_files and (session is not self or notice):
+                    session.notices.append(notice or "Your files were forgotten in another tab.")
+                session.second = session.second_failed = session.baseline = None
+                session._replace(None)
+                session.stale = True
+
+    def drop_results(self) -> None:
+        forget(self)
+
+    def give_way(self, notice: str = GAVE_WAY) -> None:
+        """Drop this tab's files alone, and tell its user."""
+        self.twins.discard(self)
+        self.twins = WeakSet([self])
+        self.forget(notice)
 
     def _replace(self, upload: Upload | None) -> None:
         self.upload, self.failed = upload, None
         forget(self)
-        self._values.pop(("data", FILE), None)
-        for values in self._values.values():
+        self.values.pop(("data", FILE), None)
+        for values in self.values.values():
             values.pop(s.PAGE.key, None)
         self._opened += 1
         if upload or self.private:
@@ -194,5 +265,5 @@ class Session:
 
     def _scope(self, setting: Setting[Any]) -> dict[str, Any]:
         if setting.scope == "app":
-            return self._values["app"]
-        return self._values[setting.scope, self.page if setting.scope == "page" else self[s.SOURCE]]
+            return self.values["app"]
+        return self.values[setting.scope, self.page if setting.scope == "page" else self[s.SOURCE]]

@@ -20,6 +20,8 @@ from mvlib.data.generate import MOST_VARIABLES
 from mvlib.plot.text import fixed, percent
 from mvlib.plot.whitening import METHOD_NAMES
 
+PAGES = ("overview", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
+
 # The source, and the generator
 _SOURCES = {"gen": "Generated Gaussian"} | {key: example.title for key, example in EXAMPLES.items()}
 _STRUCTURES = {"equal": "All equal", "ar1": "Fading, AR(1)", "block": "Two blocks", "typed": "A typed matrix"}

@@ -1,27 +1,28 @@
 """Where the data come from: a file, an example or the generator."""
 
+from functools import partial
+
 import streamlit as st
 
+from covariance_explorer.shell import keeping, widgets
 from covariance_explorer.shell import settings as s
-from covariance_explorer.shell import widgets
 from covariance_explorer.shell.session import Session
-from covariance_explorer.shell.tab import Download
 from covariance_explorer.shell.widgets import bound
 from mvlib.data.examples import EXAMPLES
 from mvlib.data.export import to_csv
 
 FORMATS = "CSV or other text, Excel, ODS, Parquet, SPSS, Stata or ARFF, also in a zip or gzip file."
-SAMPLE = Download("Download the sample", "sample.csv", lambda view: to_csv(view.data.table), lambda view: view.data)
 
 
 def draw(session: Session) -> None:
     with st.sidebar:
         widgets.drop_zone("Drop in your own table", session.open, help=FORMATS)
-        minutes = -(-st.get_option("server.disconnectedSessionTTL") // 60)
-        st.caption(f"It stays in this server's memory, for your tab alone, until {minutes} min after you close it.")
+        minutes = keeping.keep_minutes()
+        period = f"{minutes / 60:g} hours" if minutes > 120 else f"{minutes:g} minutes"
+        st.caption(f"It is kept only in this server's memory, for this tab, until {period} after you close the tab.")
         sources = session.sources
         st.selectbox(s.SOURCE.label, list(sources), format_func=sources.__getitem__, **bound(s.SOURCE))
-        if session.upload or session.second or session.baseline:
+        if session.has_files:
             st.button("Forget my files", on_click=session.forget, icon=":material/delete:")
         if example := EXAMPLES.get(session[s.SOURCE]):
             st.markdown(example.teaches)
@@ -51,4 +52,9 @@ def _generator(session: Session) -> None:
             widgets.slider(s.P)
         st.toggle(s.HEAVY.label, **bound(s.HEAVY))
         st.number_input(s.SEED.label, int(s.SEED.low), int(s.SEED.high), required=True, **bound(s.SEED))
-        widgets.download(SAMPLE)
+        st.download_button("Download the sample", partial(_sample, session), "sample.csv", on_click="ignore")
+
+
+def _sample(session: Session) -> bytes:
+    with session.lock:
+        return to_csv(session.recipe().to_frame())

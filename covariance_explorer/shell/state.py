@@ -1,31 +1,41 @@
-"""The one module that touches Streamlit's session state."""
+"""The one module that touches Streamlit's session state. It holds only this tab's visit, and widgets' values."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from covariance_explorer.shell import links
+from covariance_explorer.shell import internals, links
 from covariance_explorer.shell.session import Session
+from covariance_explorer.shell.uploads import Upload
 from covariance_explorer.shell.visit import Visit
 
 FILE_VARIABLE = "COVARIANCE_EXPLORER_FILE"
 
 
 def begin(page: str) -> Session:
-    """Start a run of `page`. A new session opens the launcher's file, if any, and follows its link."""
-    if "visit" not in st.session_state:
-        fresh, context = Session(), get_script_run_ctx()
+    """Start a run of `page`. A new visit has the launcher's file, if any, and follows its link."""
+    if not isinstance(st.session_state.get("visit"), Visit):
+        fresh, link = Session(), st.query_params.to_dict()
         fresh.page = page
-        if (path := os.environ.get(FILE_VARIABLE)) and Path(path).is_file():
-            fresh.open(Path(path).name, Path(path).read_bytes())
-        links.restore(fresh, st.query_params.to_dict())
-        st.session_state["visit"] = Visit(fresh, context.session_id if context else "")
+        if (name := os.environ.get(FILE_VARIABLE)) and (path := Path(name)).is_file():
+            fresh.show(_launched(path, path.stat().st_mtime_ns))
+        links.restore(fresh, link)
+        st.session_state["visit"] = Visit(fresh, internals.session_id(), link)
     current = session()
-    current.page, current.stale = page, False
+    with current.lock:
+        current.page, current.stale = page, False
+        visit().note_use()
+        current.settle()
     return current
+
+
+@lru_cache(maxsize=1)
+def _launched(path: Path, modified: int) -> Upload:
+    """Every visitor sees this file, so it is read once."""
+    return Upload.read(path.name, path.read_bytes())
 
 
 def visit() -> Visit:

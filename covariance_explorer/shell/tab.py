@@ -1,6 +1,6 @@
 """A tab: a scene that draws, handlers that change settings, and files to download."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
@@ -29,7 +29,7 @@ class View(BaseView):
 class Download(NamedTuple):
     label: str
     file_name: str
-    make: Callable[[View], bytes | str]
+    make: Callable[[View], bytes | str | Iterator[bytes]]
     needs: Callable[[View], object]
     """If this raises a DataError, the button is disabled and shows the message."""
 

@@ -1,15 +1,18 @@
 """A file that a user gave, and the outcome of reading it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from covariance_explorer.shell.memo import turn
+from covariance_explorer.shell import budget
+from mvlib.data import limits
 from mvlib.data.read import read_table
 from mvlib.data.table import Table
-from mvlib.errors import AmbiguousError, DataError
+from mvlib.errors import AmbiguousError, DataError, LimitError
+from mvlib.lazy import lazy
 from mvlib.notes import counted, listing
 
 PASTED = "Pasted cells"
@@ -49,11 +52,11 @@ class Upload:
     @classmethod
     def read(cls, name: str, content: bytes, options: Mapping[str, Any] | None = None) -> "Upload":
         options = {key: value for key, value in (options or {}).items() if value is not None}
-        packed = content[:2] in (b"PK", b"PA", b"\x1f\x8b")  # these grow when opened
         try:
-            with turn(len(content) * (20 if packed else 2)):
+            with _within_budget(len(content)):
                 table = read_table(content, **{key: options[key] for key in options if key != "text_only"})
         except DataError as error:
+            content = b"" if isinstance(error, LimitError) else content  # no option would make it fit
             return cls(
                 name, content, options, None, str(error), error.choices if isinstance(error, AmbiguousError) else {}
             )
@@ -84,6 +87,10 @@ class Upload:
                 best = without if likeness(without)[:parts] > likeness(best)[:parts] else best
         return best
 
+    @lazy
+    def bytes_held(self) -> int:
+        return len(self.content) + (int(self.table.data.memory_usage().sum()) if self.table else 0)
+
     @property
     def lasting_options(self) -> dict[str, Any]:
         """The options that should suit a later file of the same kind, whatever its length."""
@@ -113,6 +120,24 @@ class Upload:
         if self.table is None or other.table is None:
             return False
         return 2 * len(set(self.table.numeric) & set(other.table.data)) >= max(len(self.table.numeric), 1)
+
+
+@contextmanager
+def _within_budget(file_size: int) -> Iterator[None]:
+    """The reader says how large the table will be before it builds it. A large one waits its turn, and must fit."""
+    cleared = 0
+    with ExitStack() as stack:
+
+        def check(size: int) -> None:
+            nonlocal cleared
+            if size > max(1.2 * cleared, budget.LARGE):
+                stack.enter_context(budget.queue())
+                budget.admit(budget.ANALYSED * size, file_size)
+                cleared = size
+
+        stack.callback(limits.ROOM.reset, limits.ROOM.set(check))
+        check(file_size // 2)
+        yield
 
 
 def changes(old: Table, new: Table) -> str:

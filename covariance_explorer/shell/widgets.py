@@ -1,18 +1,15 @@
 """Streamlit's widgets and messages, tied to the session's settings and safe for users' text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from covariance_explorer.live.settings import Choice, Number, Setting
-from covariance_explorer.shell import state
-from covariance_explorer.shell.memo import turn
-from covariance_explorer.shell.tab import Download, View
-from mvlib.errors import DataError
+from covariance_explorer.shell import internals, state
+from mvlib import DataError
 
 # Streamlit turns these into emoji, arrows and links even when they are escaped, but not inside code.
 _REWRITTEN = re.compile(r":\S+:|->|<-|--|<=|>=|~=|://|@|www\.")
@@ -28,6 +25,15 @@ def literal(text: str) -> str:
         return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", match[0])
 
     return re.sub(r"\S+", word, text)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """A DataError inside, such as a want of memory, becomes a message, and the rest of the page still draws."""
+    try:
+        yield
+    except DataError as error:
+        st.warning(literal(str(error)))
 
 
 def bullets(lines: Iterable[str]) -> None:
@@ -57,30 +63,15 @@ def slider(setting: Number) -> None:
 
 def drop_zone(label: str, take: Callable[[str, bytes], None], *, help: str | None = None) -> None:
     """An uploader that hands its file to `take` and is then empty again, ready for the next."""
-    session = state.session()
-    file = st.file_uploader(label, key=f"{label} {session.files_taken}", help=help)
+    visit = state.visit()
+    file = st.file_uploader(label, key=f"{label} {visit.uploads_taken}", help=help)
     if file is None:
         return
     with st.spinner(f"Reading {literal(file.name)}. Large files wait their turn.", show_time=True):
-        session.files_taken += 1
+        internals.discard_upload(file.file_id)
         take(file.name, file.getvalue())
-        # Streamlit would keep every file until the session ends.
-        if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        visit.note_use()
+        # A new key empties the uploader, and would lose a later file that is already on its way.
+        if visit.latest_upload in ("", file.file_id):
+            visit.uploads_taken += 1
     st.rerun()
-
-
-def download(file: Download) -> None:
-    """The file is made on the click, from the settings of that moment."""
-    session, obstacle = state.session(), None
-    try:
-        file.needs(View(session))
-    except DataError as error:
-        obstacle = literal(str(error))
-
-    def content() -> bytes | str:
-        with session.lock, turn(session.data.size):
-            return file.make(View(session))
-
-    look: dict[str, Any] = {"help": obstacle, "disabled": bool(obstacle), "icon": ":material/download:"}
-    st.download_button(file.label, content, file.file_name, on_click="ignore", **look)

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -30,20 +30,23 @@ def to_csv(frame: pd.DataFrame | Table, *, like: Table | None = None) -> bytes:
     >>> to_csv(pd.DataFrame({"a": ["=1+1"]})).decode("utf-8-sig").split()
     ['"a"', '"\'=1+1"']
     """
-    like = frame if isinstance(frame, Table) else like
+    if isinstance(frame, Table):
+        return b"".join(csv_parts(frame.cells_in_parts(), frame))
+    return b"".join(csv_parts([pd.DataFrame(frame)], like))
+
+
+def csv_parts(frames: Iterable[pd.DataFrame], like: Table | None = None) -> Iterator[bytes]:
+    """`to_csv` of frames that follow one another, each written as it comes."""
     comma = bool(like and like.reading and like.reading.decimal == ",")
-    frame = frame.cells() if isinstance(frame, Table) else pd.DataFrame(frame)
-    names = _as_text(pd.Series([str(name) for name in frame.columns], dtype="str"))
-    columns = [pa.array(_cells(column), from_pandas=True) for _, column in frame.items()]
-    if comma:
-        columns = [
-            pc.replace_substring(one.cast("string"), ".", ",") if pa.types.is_floating(one.type) else one
-            for one in columns
-        ]
-    buffer = io.BytesIO()
-    buffer.write(codecs.BOM_UTF8)
-    csv.write_csv(pa.table(columns, names=names.tolist()), buffer, csv.WriteOptions(delimiter=";" if comma else ","))
-    return buffer.getvalue()
+    yield codecs.BOM_UTF8
+    for k, frame in enumerate(frames):
+        names = _as_text(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
+        columns = [pa.array(_cells(column), from_pandas=True) for _, column in frame.items()]
+        for j in (j for j, column in enumerate(columns) if comma and pa.types.is_floating(column.type)):
+            columns[j] = pc.replace_substring(columns[j].cast("string"), ".", ",")
+        buffer, options = io.BytesIO(), csv.WriteOptions(include_header=k == 0, delimiter=";" if comma else ",")
+        csv.write_csv(pa.table(columns, names=names), buffer, options)
+        yield buffer.getvalue()
 
 
 def with_verdicts(frame: pd.DataFrame, results: Mapping[str, Outliers]) -> pd.DataFrame:
@@ -54,12 +57,14 @@ def with_verdicts(frame: pd.DataFrame, results: Mapping[str, Outliers]) -> pd.Da
     The keys of `results` go before the new columns' names. Rows are matched by index.
     """
     parts = [frame]
-    for prefix, result in results.items():
+    for prefix, whole in results.items():
+        at = whole.scores.rows.labels.get_indexer(frame.index)
+        result = whole.take(at := at[at >= 0])
         table, causes = result.to_frame(), result.causes()
         table["predicted from"], table["predicted to"] = causes["low"], causes["high"]
-        for name, mask in (("separate group", result.apart), ("left out of the fit", result.scores.left_out)):
+        for name, mask in (("separate group", whole.scores.apart), ("left out of the fit", whole.scores.left_out)):
             if mask.any():
-                table[name] = pd.Categorical.from_codes(np.asarray(mask, np.int8), ["no", "yes"])
+                table[name] = pd.Categorical.from_codes(mask[at].astype(np.int8), ["no", "yes"])
         table = table.reindex(frame.index)
         flagged = table.pop("flagged")
         codes = np.where(flagged.isna(), 2, flagged.fillna(False))

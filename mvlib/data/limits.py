@@ -1,5 +1,8 @@
 """How large a table may be. Each check is made before the work that it guards."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
+
 from mvlib.errors import LimitError
 
 MAX_FILE_BYTES = 200 * 2**20
@@ -11,6 +14,9 @@ MAX_VARIABLES = 500
 # Empty cells cost nothing in a file, but as much as any other in memory.
 MAX_SPARSE_CELLS = 10_000_000
 
+ROOM: ContextVar[Callable[[int], None]] = ContextVar("room", default=lambda size: None)
+"""A server's own check. It is given the bytes that a table will take, before they are taken, and may raise."""
+
 
 def check_file_size(size: int, what: str = "file") -> None:
     if size > MAX_FILE_BYTES:
@@ -20,6 +26,7 @@ def check_file_size(size: int, what: str = "file") -> None:
 
 
 def check_unpacked_size(size: int) -> None:
+    ROOM.get()(min(size, MAX_UNPACKED_BYTES))
     if size > MAX_UNPACKED_BYTES:
         raise LimitError(
             f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 2**30:g} GB. Save fewer rows or columns."

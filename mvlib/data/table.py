@@ -1,6 +1,6 @@
 """A table as it was read."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Self
@@ -29,7 +29,7 @@ class Origin:
     notes: Sequence[Note] = ()
     strays: Mapping[str, pd.Series] = field(default_factory=dict)
     markers: Mapping[str, pd.Series] = field(default_factory=dict)
-    written: Callable[[], pd.DataFrame] | None = None
+    written: Callable[[], Iterator[pd.DataFrame]] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     codes: Codes | None = None
     removed_codes: Mapping[str, pd.Series] = field(default_factory=dict)
@@ -213,11 +213,11 @@ class Table:
             done += f" Left out: {listing(unused)}."
         lines = [*self._origin.notes, *map(Note, [*self.notes_on_codes([long.values]), done, *renamed])]
 
-        def written() -> pd.DataFrame:
+        def written() -> Iterator[pd.DataFrame]:
             cells = self.cells()
             values = long.spread(self.analysed.assign(**{long.values: cells[long.values]})).iloc[:, len(long.keys) :]
             keys = cells.loc[~self.analysed.duplicated(long.keys), long.keys].reset_index(drop=True)
-            return pd.concat([keys, values], axis=1).set_axis(names, axis=1)
+            return in_parts(pd.concat([keys, values], axis=1).set_axis(names, axis=1))
 
         origin = Origin(
             lines, written=written, roles=dict.fromkeys(set(long.keys) & set(self.variables), "ignored"), codes=[]
@@ -226,7 +226,14 @@ class Table:
 
     def cells(self) -> pd.DataFrame:
         """Each cell exactly as the file has it, with any unit, flag or time zone. This is what a download holds."""
-        return self._origin.written().set_axis(self.data.index) if self._origin.written else self.as_written()
+        return pd.concat(self.cells_in_parts())
+
+    def cells_in_parts(self) -> Iterator[pd.DataFrame]:
+        """`cells`, some rows at a time, since all of a large table's would not fit in memory."""
+        done = 0
+        for part in self._origin.written() if self._origin.written else in_parts(self.as_written()):
+            if len(part):
+                yield part.set_axis(self.data.index[done : (done := done + len(part))])
 
     def as_written(self) -> pd.DataFrame:
         """The data with stray text, markers among text, and removed missing codes put back."""
@@ -252,6 +259,11 @@ class Table:
 
     def _repr_html_(self) -> str:
         return f"<p>{'<br>'.join(map(escape, self._summary()))}</p>{self.data.head().to_html(max_cols=20)}"
+
+
+def in_parts(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    size = 500_000 // frame.shape[1] + 1
+    return (frame.iloc[at : at + size] for at in range(0, len(frame), size))
 
 
 def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:

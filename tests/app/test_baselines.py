@@ -60,7 +60,7 @@ def test_new_rows_are_judged_within_groups_and_every_tab_follows(opened, method,
     for tab in (which_rows.TAB, new_rows.TAB, export.TAB):
         assert "lines_april.csv, against lines_march.csv" in side(visit, tab)
     view = View(visit.session)
-    table = pd.read_csv(io.BytesIO(export.verdict_table(view)))
+    table = pd.read_csv(io.BytesIO(b"".join(export.verdict_table(view))))
     assert table.loc[8, ["part_id", "verdict"]].tolist() == ["Q-1009", "flagged"]
     assert "The baseline is lines_march.csv" in export.report(view)
     monkeypatch.chdir(FAULTS)

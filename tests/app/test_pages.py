@@ -165,8 +165,8 @@ def test_a_revealed_answer_stays_when_the_picture_is_explored():
 
 
 def test_a_download_that_cannot_be_made_is_disabled():
-    save, verdicts = start("outliers", "tab=new&new=file").get("download_button")
-    assert (save.proto.disabled, verdicts.proto.disabled) == (False, True)
+    save, verdicts = json.loads(parts(start("outliers", "tab=new&new=file"))["downloads"])
+    assert (save["obstacle"], bool(verdicts["obstacle"])) == ("", True)
 
 
 def test_a_prediction_is_judged_on_its_own_set_up_whatever_was_touched():

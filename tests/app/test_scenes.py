@@ -75,10 +75,17 @@ def problems(session, validate=False):
     downloads = {download for tab in TABS.values() for download in tab.downloads}
     for download in (one for one in downloads if validate or not one.file_name.endswith("html")):  # the report is slow
         try:
-            assert download.make(View(session))
+            assert any(visit_file(download, session))
         except mv.DataError as error:
             found[download.file_name] = str(error)
+    found.pop("left-out.csv", None)  # there is none when nothing is left out
     return found
+
+
+def visit_file(download, session):
+    visit = Visit(session)
+    visit.show(Tab("", "", print, downloads=[download]))
+    return list(visit.download(0))
 
 
 def opened(name, content):

@@ -121,7 +121,7 @@ def test_a_wide_table_has_a_picture_of_its_principal_components(opened, faults):
 def test_the_csv_has_the_numbers_on_screen_and_marks_rows_left_out(opened, query):
     visit = opened(query)
     saved, text = (
-        pd.read_csv(io.BytesIO(export.verdict_table(View(visit.session)))),
+        pd.read_csv(io.BytesIO(b"".join(export.verdict_table(View(visit.session))))),
         words(visit, which_rows.TAB, sort="-t2"),
     )
     assert all(f"{t2:.2f}" in text for t2 in saved["T²"].nlargest(8))

@@ -28,7 +28,7 @@ def test_a_link_says_that_it_leaves_an_upload_out(visit, server, inputs):
 
 
 def test_a_drag_on_a_slow_line_ends_on_the_right_value_and_survives_a_cut(visit, server):
-    with relay(server.port, round_trip=0.1) as (url, cut):
+    with relay(server.port, round_trip=0.1) as (url, cut, _):
         tab = visit(url=url)
         tab.drag("#live-rho", -45)
         assert tab.page.url.endswith(f"?rho={tab.page.get_by_label('Correlation ρ').input_value()}")

@@ -99,7 +99,7 @@ def _has_tips(two: Pair) -> bool:
 def _edited(data: Dataset, rows: Rows, model: mv.Gaussian, edits: Mapping[int, XY | None]) -> Edited:
     kept, placed = np.isfinite(rows.source).all(axis=1), {row: point for row, point in edits.items() if point}
     kept[data.positions(edits)] = False
-    values = np.vstack([rows.source[kept], *placed.values()])
+    values = rows.source if kept.all() and not placed else np.vstack([rows.source[kept], *placed.values()])
     numbers = np.concatenate([np.flatnonzero(kept) + 1, np.fromiter(placed, np.intp)])
     if edits and (len(numbers) < 4 or (model := mv.fit(values)).rank < 2):
         raise mv.DataError("Too few points are left for an ellipse. Press Reset.")

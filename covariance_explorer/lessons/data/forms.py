@@ -7,17 +7,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from covariance_explorer.lessons.data import roles
+from covariance_explorer.lessons.data import histograms, roles
 from covariance_explorer.shell import corrections, messages, state, widgets
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import NONE, Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
-from covariance_explorer.shell.tab import Download
 from covariance_explorer.shell.uploads import PASTED
 from covariance_explorer.shell.widgets import bound, literal
 from mvlib import DataError
-from mvlib.data.export import to_csv
 from mvlib.notes import counted, listing, numbered
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_CELLS = 100, 100, 1000
@@ -115,7 +113,7 @@ def _left_out(data: Dataset) -> None:
     notes: list[str] = [note for note in data.notes(None, True) if note.kind != "incomplete rows"]
     if unselected:
         notes.append(f"Not selected: {listing(unselected, most=50)}.")
-    if len(cells := _bad_cells(data)):
+    if len(cells := histograms.bad_cells(data)):
         notes.append(
             f"There is no number in {counted(len(cells), 'cell')}, of {numbered('row', cells['row'].unique())}."
         )
@@ -127,8 +125,8 @@ def _left_out(data: Dataset) -> None:
             height="auto" if len(cells) < 8 else 280,
             alt="Cells without a number",
         )
-        label = f"Download all {len(cells):,} of these cells"
-        widgets.download(Download(label, "left-out.csv", lambda view: to_csv(cells), lambda view: view.data))
+        if len(cells) > MOST_CELLS:
+            st.caption(f"The first {MOST_CELLS:,}. The download under the histograms has them all.")
 
 
 def _preview(data: Dataset) -> None:
@@ -152,8 +150,3 @@ def _preview(data: Dataset) -> None:
 @memo
 def _positive(data: Dataset) -> list[str]:
     return [name for name in data.variables if name in data.logged or data.table.analysed[name].min() > 0]
-
-
-@memo
-def _bad_cells(data: Dataset) -> pd.DataFrame:
-    return data.table.bad_cells(data.variables)

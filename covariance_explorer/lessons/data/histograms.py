@@ -1,12 +1,13 @@
 """A first look at each variable."""
 
 import numpy as np
+import pandas as pd
 
 from covariance_explorer.lessons import common
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
-from covariance_explorer.shell.tab import Tab, View
-from mvlib import plot
+from covariance_explorer.shell.tab import Download, Tab, View
+from mvlib import DataError, plot, to_csv
 from mvlib.notes import counted
 from mvlib.plot.text import beside, html, number
 
@@ -46,4 +47,18 @@ def _histograms(data: Dataset, first: int) -> list[plot.Chart]:
     return charts
 
 
-TAB = Tab("data", "Data", scene)
+@memo
+def bad_cells(data: Dataset) -> pd.DataFrame:
+    return data.table.bad_cells(data.variables)
+
+
+def _some_bad_cells(view: View) -> pd.DataFrame:
+    if not (view.data.gappy.any() and len(cells := bad_cells(view.data))):
+        raise DataError("Every cell in use holds a number.")
+    return cells
+
+
+_CELLS = Download(
+    "Cells without a number (CSV)", "left-out.csv", lambda view: to_csv(_some_bad_cells(view)), _some_bad_cells
+)
+TAB = Tab("data", "Data", scene, downloads=(_CELLS,))

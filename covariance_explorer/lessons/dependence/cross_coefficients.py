@@ -12,7 +12,12 @@ from mvlib import plot
 from mvlib.plot import style
 from mvlib.plot.text import fixed, number, percent
 
-START = Text("trip", "Start the trip at", "", scope="data")
+
+def _starts(session: Session) -> list[str]:
+    return [str(name) for name in counts.chosen(View(session)).index]
+
+
+START = Text("trip", "Start the trip at", "", scope="data", among=_starts)
 
 
 def scene(view: View) -> None:

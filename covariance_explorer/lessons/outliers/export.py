@@ -1,10 +1,11 @@
 """The verdicts as a spreadsheet, a report and a script."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-import mvlib as mv
 from covariance_explorer.lessons.outliers import headline, over_time, verdicts
 from covariance_explorer.lessons.outliers.row_list import group_names
 from covariance_explorer.lessons.outliers.snippet import snippet
@@ -12,7 +13,7 @@ from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import table
 from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import plot
-from mvlib.data.export import joined, with_verdicts
+from mvlib.data.export import csv_parts, joined, with_verdicts
 from mvlib.notes import listing
 from mvlib.plot.text import html, percent, shows
 from mvlib.stats import largest
@@ -63,17 +64,21 @@ def _methods(view: View, found: Verdicts) -> str:
     return text + (" T² is reported with each row left out of its own fit." if _leaves_one_out(view, found) else "")
 
 
-def verdict_table(view: View) -> bytes:
+def verdict_table(view: View) -> Iterator[bytes]:
     found = judge(view)
     results = {
         "robust " if name == "robust" and found.compared else "": verdicts.as_shown(one, _leaves_one_out(view, found))
         for name, one in found.results.items()
     }
-    frame = with_verdicts(found.data.table.cells(), results)
-    if found.own:
+
+    def marked(cells: pd.DataFrame) -> pd.DataFrame:
+        frame = with_verdicts(cells, results)
+        if found.own is None:
+            return frame
         inside = frame.index.to_series().between(found.own.start + 1, found.own.stop)
-        frame = joined(frame, inside.map({True: "yes", False: "no"}).to_frame("in the baseline"))
-    return mv.to_csv(frame, like=found.data.table)
+        return joined(frame, inside.map({True: "yes", False: "no"}).to_frame("in the baseline"))
+
+    return csv_parts(map(marked, found.data.table.cells_in_parts()), found.data.table)
 
 
 def report(view: View) -> str:

@@ -1,5 +1,6 @@
 """The whitening that the settings choose, and its downloads. All three tabs share them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Download, View
-from mvlib.data.export import joined
+from mvlib.data.export import csv_parts, joined
 from mvlib.typing import Floats
 
 SHRINK = Toggle("shrink", "Shrink Σ (Ledoit–Wolf)", False)
@@ -45,12 +46,17 @@ def _names(view: View) -> list[str]:
     return [f"z {name}{suffix}" for name in _whitening(view).components]
 
 
-def _whitened_table(view: View) -> bytes:
+def _whitened_table(view: View) -> Iterator[bytes]:
     """Every row, with its labels and its z. A row with a missing cell has empty z."""
-    data, frame = view.data, view.data.table.cells()
-    labels = frame[[name for name in frame if name not in data.table.numeric or name in (data.label, data.group)]]
-    z = pd.DataFrame(_whitening(view).whiten(data.rows), frame.index, _names(view), copy=False)
-    return mv.to_csv(joined(frame.index.to_frame(), labels, z), like=data.table)
+    data, whitening, names = view.data, _whitening(view), _names(view)
+    labels = [name for name in data.table.data if name not in data.table.numeric or name in (data.label, data.group)]
+    rows = data.rows
+
+    def whitened(cells: pd.DataFrame) -> pd.DataFrame:
+        z = pd.DataFrame(whitening.whiten(rows.take(cells.index.to_numpy() - 1)), cells.index, names, copy=False)
+        return joined(cells.index.to_frame(), cells[labels], z)
+
+    return csv_parts(map(whitened, data.table.cells_in_parts()), data.table)
 
 
 def _matrix_file(view: View) -> bytes:

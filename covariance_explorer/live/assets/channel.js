@@ -1,28 +1,39 @@
 // Carries changes to Python and frames back. live/wire.py describes the messages.
 
+import { remember, resumption } from "./memory.js";
+import { setLost, watch } from "./pulse.js";
+
 const text = new TextDecoder();
 const FRAMES_KEPT = 8;
 const MOST_IN_FLIGHT = 4;
 const FRAME_MS = 14;
+const SILENCE_MS = 4000; // the server speaks five times a second while it works
 
 // One socket serves every view of this tab. Until it opens, or if it cannot, requests go through Streamlit.
 let socket = null;
 let lastAttempt = -Infinity;
 let listener = null;
-// What to put back if the server forgets this tab.
-let remembered = null;
+let lastHeard = 0;
 
 function connect() {
   if (socket || performance.now() - lastAttempt < 5000) return;
   lastAttempt = performance.now();
   socket = new WebSocket(new URL("../socket", import.meta.url).href.replace(/^http/, "ws"));
   socket.binaryType = "arraybuffer";
-  socket.onmessage = ({ data }) =>
-    typeof data === "string" ? listener?.onBusy(true, data) : listener?.receive(new Uint8Array(data));
-  socket.onclose = () => {
-    socket = null;
-    listener?.retry();
+  socket.onmessage = ({ data }) => {
+    lastHeard = performance.now();
+    if (typeof data === "string") listener?.onBusy(true, data);
+    else listener?.receive(new Uint8Array(data));
   };
+  socket.onclose = abandon;
+}
+
+/** A stalled socket may take minutes to close, so nothing waits for that. */
+function abandon() {
+  if (socket) socket.onclose = socket.onmessage = null;
+  socket?.close();
+  socket = null;
+  listener?.retry();
 }
 
 function decode(name, bytes) {
@@ -52,6 +63,7 @@ export class Channel {
     this.notBefore = 0;
     this.lastSent = 0;
     listener = this;
+    watch(this);
     connect();
   }
 
@@ -67,9 +79,23 @@ export class Channel {
       this.changes.delete(key);
       this.changes.set(key, [this.seq + 1, String(value)]);
     }
+    if (pairs.length && pairs[0][0] !== "resume") this.private = this.latest?.private;
     this.moving = moving;
     this.wanted = true;
     this.pump();
+  }
+
+  /** Have Streamlit run the page again, which also brings a new session if the server has lost this one. */
+  refresh() {
+    if (listener !== this || performance.now() - this.lastSent < 1000) return;
+    this.latest = { ...this.latest, stale: true };
+    this.inFlight.clear();
+    this.set([], this.moving);
+  }
+
+  /** Resolves once Python has every change. */
+  async idle() {
+    for (let tries = 0; this.changes.size && tries < 100; tries++) await new Promise((wake) => setTimeout(wake, 50));
   }
 
   retry() {
@@ -98,6 +124,7 @@ export class Channel {
       seq: ++this.seq,
       base: this.frames.has(this.latest.id) ? this.latest.id : null,
       moving: this.moving,
+      private: this.private,
       changes: [...this.changes].map(([key, change]) => [key, ...change]),
     };
     this.wanted = false;
@@ -105,10 +132,15 @@ export class Channel {
     this.inFlight.set(this.seq, now);
     if (direct) socket.send(JSON.stringify(request));
     else this.throughStreamlit("ask", request);
-    clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => (direct ? socket?.close() : this.retry()), direct ? 120000 : 3000);
+    this.awaitReply(direct);
     this.onBusy(true);
     connect();
+  }
+
+  awaitReply(direct) {
+    clearTimeout(this.watchdog);
+    const silent = () => (performance.now() - lastHeard < SILENCE_MS ? this.awaitReply(true) : abandon());
+    this.watchdog = setTimeout(() => (direct ? silent() : this.retry()), direct ? SILENCE_MS : 3000);
   }
 
   /** `mounted` marks a frame that came through Streamlit, which alone decides which view and session this is. */
@@ -130,12 +162,8 @@ export class Channel {
       this.frames.set(header.id, parts);
       if (this.frames.size > FRAMES_KEPT) this.frames.delete(this.frames.keys().next().value);
       this.latest = header;
-      if (!header.moving && !this.changes.has("restore")) {
-        remembered = { token: header.token, link: parts.get("link") };
-        sessionStorage.setItem("explorer-has-file", header.private ? "yes" : "");
-      }
       this.wanted ||= header.stale || header.moving !== this.moving;
-      this.onFrame(parts, header.moving);
+      if (this.isOurs(header, parts)) this.onFrame(parts, header.moving);
     }
     this.pump();
   }
@@ -154,17 +182,27 @@ export class Channel {
     }
   }
 
+  /** A new session's first frames are not shown to a tab that had a session before. It asks for that one instead. */
+  isOurs(header, parts) {
+    if (header.moving) return !this.resuming;
+    const request = header.resumed ? null : resumption(parts.get("memory").secret);
+    if (request && !this.changes.has("resume")) {
+      const since = [...this.changes].map(([key, [, value]]) => [key, value]);
+      this.changes.clear();
+      this.set([["resume", request], ...since]);
+    }
+    this.resuming = Boolean(request) || (this.resuming && header.stale);
+    if (this.resuming) return false;
+    remember(parts.get("memory"), parts.get("link"), header.private);
+    if (this.renewed) setLost((this.renewed = false));
+    return true;
+  }
+
   beginSession(header) {
+    this.renewed = true;
     this.latest = header;
     this.frames.clear();
     this.inFlight.clear();
-    if (remembered?.token === header.token) return;
-    const since = [...this.changes].map(([key, [, value]]) => [key, value]);
-    const restore = remembered ? [["restore", remembered.link]] : [];
-    const lost = sessionStorage.getItem("explorer-has-file") ? [["lost", 1]] : [];
-    if (!restore.length && !lost.length) return;
-    this.changes.clear();
     lastAttempt = -Infinity;
-    this.set([...restore, ...lost, ...since]);
   }
 }

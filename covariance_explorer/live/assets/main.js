@@ -2,9 +2,10 @@
 
 import { Channel } from "./channel.js";
 import { Controls } from "./controls.js";
+import { Downloads } from "./downloads.js";
 import { element, rememberFocus, restoreFocus, setBlocks, setMarkup, setText } from "./dom.js";
 import { Panel } from "./panel.js";
-import { loadPlotly, Plotly } from "./plotly-loader.js";
+import { loadPlotly, Plotly, unavailable } from "./plotly-loader.js";
 import { Share } from "./share.js";
 
 const QUIET_MS = 250; // after this long without a key, a keyboard drag is over
@@ -62,6 +63,8 @@ class LiveView {
         setText(busy, `${stage}…`);
       },
     );
+    this.downloads = new Downloads(this.channel);
+    this.root.firstChild.append(this.downloads.node);
     this.observer = new ResizeObserver(() => this.redraw());
     this.observer.observe(document.body);
   }
@@ -154,6 +157,7 @@ class LiveView {
     this.panels.forEach((panel, k) => panel.describe(parts.get(`panel${k}`)));
     if (!moving) {
       this.share.update(parts.get("link"), parts.get("caveat"), parts.get("path"));
+      this.downloads.update(parts.get("downloads"));
       this.arrange(page);
     }
     for (const panel of this.panels) if (!moving || !panel.size?.[0]) panel.measure();
@@ -163,7 +167,7 @@ class LiveView {
     for (const [panel, chart] of charts) panel.sketch(chart, context);
     if (unpainted) root.dataset.frame++;
     for (const [panel] of charts) {
-      if (!panel.behind || (moving && panel.paintable)) continue;
+      if (!panel.behind || unavailable || (moving && panel.paintable)) continue;
       if (!moving) await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
       if (!Plotly) return void loadPlotly().then(() => this.redraw());
       if (this.dirty && !moving) return;

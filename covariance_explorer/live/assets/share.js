@@ -1,6 +1,7 @@
 // The address bar and "Copy link". Python writes the query; this only puts it in place.
 
 import { element, setText } from "./dom.js";
+import { embedded } from "./memory.js";
 
 export class Share {
   constructor() {
@@ -12,12 +13,15 @@ export class Share {
 
   update(query, caveat, path) {
     this.caveat = caveat;
-    if (query === this.query && location.search.slice(1) === query) return;
+    if (query === this.query && (embedded || location.search.slice(1) === query)) return;
     this.query = query;
     this.node.hidden = true;
     // Streamlit may already be on its way to another page.
-    if (location.pathname.replace(/\/$/, "").endsWith(path) && !/\bembed=/.test(location.search)) {
-      history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
+    if (!location.pathname.replace(/\/$/, "").endsWith(path)) return;
+    if (!embedded) history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
+    // A host such as Community Cloud puts this in its own address bar. A link holds nothing private.
+    if (window.parent !== window) {
+      window.parent.postMessage({ stCommVersion: 1, type: "SET_QUERY_PARAM", queryParams: query && `?${query}` }, "*");
     }
   }
 

@@ -5,7 +5,7 @@ with their `names` and `summaries`. `choice` takes one, `layout` settles its col
 `numbers` and `dates`, and `report` says what was left out. `typed` reads the formats that store names and types.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,12 +22,12 @@ from mvlib.data.read.find import Found
 from mvlib.data.read.grid import Block, Grid
 from mvlib.data.read.layout import NO_ROWS, NO_TABLE, Layout, lay_out
 from mvlib.data.read.source import Source, format_of, load, to_utf8
-from mvlib.data.read.text import text_grid
+from mvlib.data.read.text import pieces, text_grid, with_newlines
 from mvlib.data.read.typed import read_typed
 from mvlib.data.read.workbook import Workbook
 from mvlib.data.reading import Reading
 from mvlib.data.roles import ROLES, ROW_NAMES
-from mvlib.data.table import Origin, Table, unique_names
+from mvlib.data.table import Origin, Table, in_parts, unique_names
 from mvlib.errors import DataError
 from mvlib.notes import Note, listing
 
@@ -93,10 +93,12 @@ def read_table(
     columns, reading = Columns(roles or {}, decimal, day_first), Reading(format_of(data))
     notes = columns.notes
     if reading.format in ("text", "a workbook"):
+        written: Callable[[], Iterator[pd.DataFrame]]
         grid_of: Callable[[Any], Grid]
         sheets: Sequence[str | None]
         if reading.format == "text":
             data, encoding, others = to_utf8(data, "utf-8" if was_text else encoding)
+            data = with_newlines(data)
             grid_of, sheets = lambda _: text_grid(data, separator, decimal), [None]
             reading = replace(reading, encoding=encoding)
             if others:
@@ -108,11 +110,11 @@ def read_table(
         reading = replace(reading, sheet=place.sheet, table=place.table, tables=places)
         reading, laid = _add_found(columns, corrected(found, header, first_line, last_line), reading, header)
         notes[:0] = report.other_tables(reading, chosen=bool(table or header or first_line))
-        written = partial(_written, data, reading, laid)
+        written = partial(_written, data, reading, replace(laid, rows=laid.rows[:0].copy()))
     else:
         frame, left_out = read_typed(data, reading.format)
         notes += map(Note, left_out)
-        written = _add_typed(columns, frame).copy
+        written = partial(in_parts, _add_typed(columns, frame))
 
     columns.finish()
     if [column.dtype for column in columns.data.values()] == ["str"]:
@@ -184,12 +186,13 @@ def _add_typed(columns: Columns, frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _written(data: bytes, reading: Reading, laid: Layout) -> pd.DataFrame:
-    """The cells take more room than the numbers, so they are read again when they are wanted."""
-    grid = Workbook(data).grid(reading.sheet) if reading.sheet else text_grid(data, reading.separator, ".", lean=False)
-    cells = {name: grid.column(at, laid.rows) for name, at in zip(laid.names, laid.columns, strict=True)}
-    for k in laid.overfull:
-        cells[laid.names[-1]][k] = (
-            (grid.separator or "").join(grid.row(laid.rows[k])[laid.columns[-1] :]).rstrip(grid.separator)
-        )
-    return pd.DataFrame(cells, copy=False)
+def _written(data: bytes, reading: Reading, laid: Layout) -> Iterator[pd.DataFrame]:
+    """The cells take more room than the numbers, so they are read again, part by part, when they are wanted."""
+    mark, last = reading.separator or "", laid.columns[-1]
+    for grid in [Workbook(data).grid(reading.sheet)] if reading.sheet else pieces(data, mark):
+        start, stop = np.searchsorted(laid.lines, [grid.lines[0], grid.lines[-1] + 1])
+        rows = np.searchsorted(grid.lines, laid.lines[start:stop])
+        cells = {name: grid.column(at, rows) for name, at in zip(laid.names, laid.columns, strict=True)}
+        for k in laid.overfull[(laid.overfull >= start) & (laid.overfull < stop)] - start:
+            cells[laid.names[-1]][k] = mark.join(grid.row(rows[k])[last:]).rstrip(mark)
+        yield pd.DataFrame(cells, copy=False)

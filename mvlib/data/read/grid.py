@@ -85,9 +85,10 @@ class Grid:
 
     def _cells(self, k: int, column: int, rows: Ints) -> pa.Array:
         pieces, height = self._blocks[k].pieces, len(self._blocks[k].lines)
-        piece, start = (
-            (pieces[0], column * height) if len(pieces) == 1 else ([*pieces, None][min(column, len(pieces))], 0)
-        )
+        if column >= self.width:
+            return pa.nulls(len(rows), pa.large_string())
+        flat = len(pieces) == 1
+        piece, start = (pieces[0], column * height) if flat else ([*pieces, None][min(column, len(pieces))], 0)
         if piece is None:
             piece = pa.array(self.values[column, rows], from_pandas=True)
         else:

@@ -22,6 +22,7 @@ class Layout:
     """Rows, columns and headers are positions in the grid."""
 
     rows: Ints
+    lines: Ints
     columns: Ints
     names: list[str]
     headers: list[int]
@@ -64,7 +65,7 @@ def lay_out(found: Found, given: bool, notes: list[Note]) -> Layout:
             notes.append(Note(f"The {what} on line {grid.lines[headers[0]]} were taken for the names.", "choice"))
     if headers and grid.lengths[headers[0]] < min(usual, columns[-1] + 1):
         names = _lined_up(found, headers[0], names, columns, notes)
-    return Layout(rows, columns, names, headers if names else [], overfull)
+    return Layout(rows, grid.lines[as_slice(rows)], columns, names, headers if names else [], overfull)
 
 
 def _lined_up(found: Found, header: int, names: list[str], columns: Ints, notes: list[Note]) -> list[str]:

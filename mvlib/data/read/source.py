@@ -94,9 +94,12 @@ def _unpacked(data: bytes) -> bytes:
             file = archive.open(names[0])
         else:
             return data
-        data = file.read(limits.MAX_FILE_BYTES + 1)
-    limits.check_file_size(len(data), "unpacked file")
-    return data
+        parts: list[bytes] = []
+        while part := file.read(2**23):
+            parts.append(part)
+            limits.check_file_size(size := sum(map(len, parts)), "unpacked file")
+            limits.check_unpacked_size(size)
+    return b"".join(parts)
 
 
 def format_of(data: bytes) -> str:

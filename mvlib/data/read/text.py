@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -20,17 +21,33 @@ from mvlib.errors import DataError
 from mvlib.typing import Ints
 
 BLOCK_BYTES = 2**20
+SMALL_BYTES = 20 * 2**20
 
 # The default refuses a cell of over 128 KB.
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
 
 
-def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: bool = True) -> Grid:
-    """`data` is UTF-8. It is split a block at a time, so that the text of all its cells is never held at once."""
+def with_newlines(data: bytes) -> bytes:
+    """UTF-8 text whose lines all end in a line feed."""
     if b"\0" in data[:1000].rstrip(b"\0"):
         raise DataError("The file holds binary data, or text in an encoding that you need to choose. Save it as CSV.")
     if re.search(rb"\r[^\n]", data[:BLOCK_BYTES] if b"\r" in data[:BLOCK_BYTES] else b""):
         data = re.sub(rb"\r*\n|\r", b"\n", data)
+    return data
+
+
+def pieces(data: bytes, separator: str) -> Iterator[Grid]:
+    """A grid for each part of the text, with every cell as it is written."""
+    whole = len(data) < SMALL_BYTES
+    blocks, heights = _cut(data, 32 * len(data) if whole else 2 * BLOCK_BYTES, quoted=separator != " " and b'"' in data)
+    for block, start in zip(blocks, np.cumsum([0, *heights]), strict=False):
+        grid = text_grid(bytes(block), separator, ".", lean=False)
+        grid.lines = grid.lines + start
+        yield grid
+
+
+def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: bool = True) -> Grid:
+    """`data` is UTF-8. It is split a block at a time, so that the text of all its cells is never held at once."""
     lines = _sample(data)
     separator = separator or find_separator(lines)
     split = spaces.splitter(lines) if separator == " " else partial(_cells, separator=separator)
@@ -59,7 +76,7 @@ def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: 
     try:
         grid = Grid(read, heights, width, mark, lean)
     except DataError:  # a stray quotation mark may have hidden that a block ended inside a cell
-        if len(data) > 20 * 2**20:
+        if len(data) >= SMALL_BYTES:
             raise
         blocks, starts, heights = [memoryview(data)], starts[[0, -1]], [sum(heights)]
         grid = Grid(read, heights, width, mark)

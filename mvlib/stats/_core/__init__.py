@@ -3,7 +3,7 @@
 from mvlib.stats._core.inputs import group_codes, points, row_weights, side_by_side
 from mvlib.stats._core.order import largest
 from mvlib.stats._core.result import Result, frozen, matrix, vector
-from mvlib.stats._core.rows import Rows, finite, floats, unwrap
+from mvlib.stats._core.rows import Rows, finite, floats, stacked, unwrap
 
 __all__ = [
     "Result",
@@ -17,6 +17,7 @@ __all__ = [
     "points",
     "row_weights",
     "side_by_side",
+    "stacked",
     "unwrap",
     "vector",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import as_strided
 from pandas.api.types import is_list_like
 
 from mvlib import notes
@@ -15,6 +16,16 @@ from mvlib.typing import Data, Floats, Ints, Labelled, Mask, Names
 
 BLOCK_CELLS = 20_000  # a block stays in one core's cache, and no copy of the whole table is made
 RUN = 250  # rows subtracted as one vector, which beats a short loop a row; a power of two would collide in the cache
+
+
+def stacked(columns: Sequence[Floats]) -> Floats:
+    """Columns as one array. Long ones that lie evenly spaced in one block of memory are viewed, and not copied."""
+    first = columns[0]
+    if len(first) > BLOCK_CELLS and first.base is not None and first.dtype == float:
+        steps = set(np.diff([column.ctypes.data for column in columns]).tolist()) or {0}
+        if len(steps) == 1 and all(one.base is first.base and one.strides == (8,) for one in columns):
+            return as_strided(first, (len(first), len(columns)), (8, steps.pop()), writeable=False)
+    return np.array(columns).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +80,8 @@ class Rows:
     def select(self, positions: Sequence[int]) -> "Rows":
         """Some of the columns."""
         columns = self.columns and tuple(self.columns[j] for j in positions)
-        return Rows(self.array()[:, list(positions)], columns, self.index, self.labelled)
+        values = self.array()
+        return Rows(stacked([values[:, j] for j in positions]), columns, self.index, self.labelled)
 
     def detached(self, original: Data) -> "Rows":
         """These rows, safe from later edits of the `original` data, for a result to keep."""
