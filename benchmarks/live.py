@@ -18,6 +18,11 @@ DRAGS = [
     ("Overview: n, from about 100 to 10,000", "", "#live-n"),
     ("Overview: α", "", "#live-alpha"),
     ("Overview: probe", "", "[data-handle=probe]"),
+    *(
+        (f"Tour, step {step}", f"tour?step={step}", f"[data-handle={key}]" if step in (1, 2, 5) else f"#live-{key}")
+        for step, key in enumerate("height person people inside person cross stage rate crowd".split(), 1)
+    ),
+    ("Present: ρ", "?present=1", "#live-rho"),
     ("Covariance: axis tip", "covariance", "[data-handle=tip0]"),
     ("Covariance: a point", "covariance", "[data-handle=move]"),
     ("Covariance: rectangles, ρ", "covariance?tab=rows", "#live-rho"),
@@ -68,7 +73,8 @@ def live_updates(browser: Browser, server: Server, path: str, selector: str) -> 
     with new_page(browser) as page:
         page.goto(f"{server.url}/{path}")
         settle(page)
-        target = page.locator(selector)
+        if not (target := page.locator(selector)).is_visible():
+            page.locator(".live .more").click()
         box = target.bounding_box()
         assert box is not None
         reach = (0.25 * box["width"], 0.0) if selector.startswith("#") else (60.0, 30.0)

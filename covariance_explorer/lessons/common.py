@@ -65,7 +65,8 @@ def generator(view: View, *main: Number, more: Sequence[Number] = (s.RHO, s.STD_
     for setting in dict.fromkeys([*main, *more]):
         if view[s.STRUCTURE] != "typed" or setting not in (s.RHO, s.STD_X, s.STD_Y):
             low = view.session.recipe().least_rho if setting is s.RHO else None
-            view.slider(setting, more=setting not in main, low=low)
+            if view.slider(setting, more=setting not in main, low=low) == low != s.RHO.low:
+                view.say("So many variables cannot all be more opposed than this, so ρ stops here.", tone="warn")
 
 
 def pair(view: View, *, more: bool = False, components: bool = True) -> Pair:

@@ -1,8 +1,9 @@
 """Small pieces of HTML for a live view. Every value is escaped."""
 
 import json
-import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,23 @@ Changes = Mapping[Setting[Any], Any]
 
 
 def button(
-    label: object, action: Changes | str, text: object = 1, *, style: str = "", pressed: bool | None = None
+    label: object,
+    action: Changes | str,
+    text: object = 1,
+    *,
+    style: str = "",
+    pressed: bool | None = None,
+    keys: str = "",
 ) -> Markup:
-    """A button that changes some settings, in order; or that sends `text` to the handler of the event it names."""
+    """A button that changes some settings, in order; or that sends `text` to the handler of the event it names.
+
+    `keys` names the keys that press it too.
+    """
     pairs = (
         [(action, str(text))] if isinstance(action, str) else [(s.key, s.text(value)) for s, value in action.items()]
     )
     state = Markup() if pressed is None else html(' aria-pressed="{}"', str(pressed).lower())
+    state += html(' aria-keyshortcuts="{}"', keys) if keys else ""
     return html('<button class="{}" data-set="{}"{}>{}</button>', style, json.dumps(pairs), state, label)
 
 
@@ -34,13 +45,34 @@ def fraction(top: object, bottom: object) -> Markup:
     return html('<span class="fraction"><span>{}</span><span>{}</span></span>', top, bottom)
 
 
+def maths(template: str, *values: object) -> Markup:
+    """Typeset a formula: single letters in italic, and what follows ^ or _ raised or lowered.
+
+    >>> str(maths("D^2 = {}", 4))
+    '<var>D</var><sup>2</sup> = 4'
+    """
+    return html(_typeset(template), *values)
+
+
+@cache
+def _typeset(template: str) -> str:
+    def marked(match: re.Match[str]) -> str:
+        tag = {"^": "sup", "_": "sub"}.get(match[1])
+        return f"<{tag}>{match[2]}</{tag}>" if tag else f"<var>{match[3]}</var>" if match[3] else match[0]
+
+    return re.sub(r"<[^>]*>|([_^])(\{\}|−?[^\W_]+)|(?<![A-Za-z])([A-Za-z]\u0304?)(?![A-Za-z])", marked, template)
+
+
 def matrix(name: str, values: Data, *, tone: str = "") -> Markup:
-    """A symmetric 2 × 2 matrix in brackets, after `name =`."""
-    (a, b), (c, d) = np.asarray(values).tolist()
-    if abs(b) < 1e-9 * math.sqrt(abs(a * d)):  # rounding, where the true value is zero
-        b = c = 0
-    rows = "".join(f"<tr><td>{'<td>'.join(map(number, row))}" for row in ((a, b), (c, d)))
-    return html('<div class="matrix {}"><span>{} =</span><table>{}</table></div>', tone, name, Markup(rows))
+    """A small matrix in brackets, after `name =` if it has a name."""
+    cells = np.asarray(values).tolist()
+    if np.shape(cells) == (2, 2):  # rounding, where the true value is zero
+        (a, b), (c, d) = cells
+        b, c = (0 if value**2 < 1e-18 * abs(a * d) else value for value in (b, c))
+        cells = [[a, b], [c, d]]
+    rows = "".join(f"<span>{number(value)}</span>" for row in cells for value in row)
+    grid = html('<span class="cells" style="--columns: {}">{}</span>', len(cells[0]), Markup(rows))
+    return html('<span class="matrix {}">{}{}</span>', tone, html("<span>{} =</span>", name) if name else "", grid)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], *, marked: Iterable[int] = ()) -> Markup:

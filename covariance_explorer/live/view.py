@@ -1,5 +1,6 @@
 """What a scene draws on: controls, charts and sentences."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from markupsafe import Markup
 from covariance_explorer.live.settings import Choice, Names, Number, Setting, Text, Toggle
 from mvlib.errors import DataError
 from mvlib.plot.chart import Chart, Spec
-from mvlib.plot.text import html
+from mvlib.plot.text import escaped, html
 
 T = TypeVar("T")
 
@@ -27,8 +28,9 @@ class BaseView:
         self.values: dict[str, Any] = {}
         self.panels: list[Spec] = []
         self.side: list[Markup] = []
+        self.small_print: list[Markup] = []
         self.below: list[Markup] = []
-        self.grid: Spec = {"across": 2, "tall": 1.0, "least": 235, "small": False}
+        self.grid: Spec = {"across": 2, "tall": 1.0, "least": 235, "small": False, "story": False}
         self._led = Markup()
         self.revision = ""
         """When this changes, the charts drop their zoom and refit their axes."""
@@ -93,12 +95,14 @@ class BaseView:
         self._add(setting, "toggle", more, self[setting])
         return self[setting]
 
-    def layout(self, *, across: int, tall: float = 1.0, least: int = 235, small: bool = False) -> None:
+    def layout(
+        self, *, across: int, tall: float = 1.0, least: int = 235, small: bool = False, story: bool = False
+    ) -> None:
         """Charts go `across` to a row, and together take `tall` times the room left on the screen, unless `small`.
 
-        Each is at `least` this many pixels high.
+        Each is at `least` this many pixels high. A `story` gives its words more room.
         """
-        self.grid = {"across": across, "tall": tall, "least": least, "small": small}
+        self.grid = {"across": across, "tall": tall, "least": least, "small": small, "story": story}
 
     def chart(
         self, chart: Chart, *handles: Spec, click: str | None = None, wide: int = 1, high: int = 1, dense: bool = False
@@ -127,10 +131,21 @@ class BaseView:
         self.side.insert(0, html('<p class="lead" role="status">{}</p>', self._led))
 
     def say(self, template: str, *values: object, tone: str = "") -> None:
-        self.side.append(html(f'<p class="{tone}">{template}</p>', *values))
+        """A sentence beside the charts. Those in the tone "small" are folded into one line."""
+        (self.small_print if tone == "small" else self.side).append(html(f'<p class="{tone}">{template}</p>', *values))
+
+    def tell(self, template: str, *values: object) -> None:
+        """A paragraph to be read before the chart."""
+        self.say(template, *values, tone="story")
+
+    def formula(self, name: str, *lines: Markup, key: str = "") -> None:
+        """The formula behind the picture, under its textbook `name`. `key` explains its symbols."""
+        rows = Markup().join(html('<div class="formula">{}</div>', line) for line in lines)
+        key = re.sub(r"\^(−?[^\W_]+)", r"<sup>\1</sup>", escaped(key))
+        self.side.append(html('<section class="named"><h2>{}</h2>{}<p>{}</p></section>', name, rows, Markup(key)))
 
     def invite(self, template: str, *values: object) -> None:
-        """The one thing to try."""
+        """The one thing to try. It is shown under the answer."""
         self.say(f"<b>Try:</b> {template}", *values, tone="try")
 
     def show(self, *blocks: Markup, near: bool = False) -> None:

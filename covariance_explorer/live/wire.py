@@ -79,6 +79,7 @@ def frame(view: BaseView, others: Mapping[str, Any], *, moving: bool) -> dict[st
     for name, blocks in (("side", view.side), ("below", view.below)):
         for k, block in enumerate(blocks):
             result.add(f"{name}{k}", block)
+    result.add("sidenotes", "".join(view.small_print))
     counts = {"panels": len(view.panels), "side": len(view.side), "below": len(view.below)}
     page = counts | view.grid | {"revision": view.revision}
     for name, content in {"controls": view.controls, "values": view.values, "page": page, **others}.items():

@@ -104,8 +104,6 @@ def _restore(session: Session, scopes: Any) -> None:
         for scope, texts in scopes[:100]:
             for key, text in texts.items():
                 with suppress(ValueError, KeyError, IndexError):
-                    if scope == "app" or tuple(scope) != ("data", FILE):
+                    if scope and tuple(scope) != ("data", FILE):
                         setting = SETTINGS[key]
-                        session.values[scope if scope == "app" else tuple(scope)][key] = (
-                            setting.parse(text) if text else setting.default
-                        )
+                        session.values[tuple(map(str, scope))][key] = setting.parse(text) if text else setting.default

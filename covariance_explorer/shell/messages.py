@@ -27,7 +27,7 @@ def draw(session: Session, data_page: st.Page) -> None:
     if session.news:
         st.info(literal(session.news))
         session.news = ""
-    if session.private and session.upload and session.upload.table:
+    if session.private and session.upload and session.upload.table and session.page != "tour":
         _choices(session, session.upload, session.upload.table, elsewhere)
 
 

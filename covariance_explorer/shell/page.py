@@ -43,7 +43,21 @@ STYLE = """<style>
 [class*=st-key-reading-] p { font-size: 0.9rem }
 [class*=st-key-reading-] :is(button, a) { min-height: 0; margin: 0; padding: 0; text-decoration: underline }
 [data-stale=true]:has(.live) { opacity: 1 }
+.st-key-introduction { row-gap: 0.3rem; margin-top: 0.2rem }
+.st-key-introduction p { margin: 0 }
+.st-key-introduction a { border: 1px solid; border-radius: 6px; color: #2180d6; margin: 0 }
+.st-key-introduction [data-testid=stMarkdownContainer] { margin: 0 }
+[data-testid=stExpandSidebarButton] { width: auto; gap: 0.3rem; padding-right: 0.5rem }
+[data-testid=stExpandSidebarButton]::after { content: "Pages and upload"; white-space: nowrap }
+@media (max-width: 640px) { .stMain h1 { font-size: 1.25rem; padding: 0.3rem 0 1.1rem } }
 </style>"""
+
+
+def introduce(tour: st.Page) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="introduction"):
+        purpose = "See how the columns of a table vary together, and which rows do not fit."
+        st.markdown(f"**Covariance Explorer.** {purpose}", width="content")
+        st.page_link(tour, label="**Take the tour**", icon=":material/arrow_forward:", icon_position="right")
 
 
 def lesson(
@@ -63,7 +77,7 @@ def lesson(
         if forms and tab in forms:
             with st.container(), explained():
                 forms[tab](session)
-        state.visit().show(tab, predictions, tabs[0])
+        state.visit().show(tab, predictions, tabs, question)
         _live_view(state.visit())
 
 

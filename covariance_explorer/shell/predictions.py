@@ -9,12 +9,14 @@ from markupsafe import Markup
 from covariance_explorer.live.markup import Changes, button
 from covariance_explorer.live.settings import SETTINGS, Toggle, Whole
 from covariance_explorer.shell import settings as s
-from covariance_explorer.shell.session import Session
+from covariance_explorer.shell.presenting import PRESENT
+from covariance_explorer.shell.session import FILE, Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib.lazy import lazy
 from mvlib.plot.text import html
 
 R = TypeVar("R")
+_BEFORE = "before"
 
 QUESTION = Whole("q", "Question", 0, 0, 3, scope="page", reset_by=(s.SOURCE, s.TAB))
 GUESS = Whole("guess", "Prediction", 0, 0, 9, scope="page", reset_by=(s.SOURCE, s.TAB, QUESTION))
@@ -42,12 +44,34 @@ class Question(Generic[R]):
         return self.judge(before, self.tab.scene(View(session)))
 
     def set_up(self, session: Session) -> None:
-        """Show this question's data, without the user's choices of columns and rows."""
+        """Show this question's data, without any of the user's choices."""
         session[s.SOURCE] = self.setup.get(s.SOURCE, s.SOURCE.default)
-        session.update(
-            {one: session.default(one) for one in SETTINGS.values() if one.scope == "data" or one in s.GENERATOR}
-        )
+        others = (one for one in SETTINGS.values() if one.scope != "page" and one not in (s.SOURCE, PRESENT))
+        session.update({one: session.default(one) for one in others})
         session.update(self.setup)
+
+
+def remember(session: Session) -> None:
+    """Before a question changes anything, keep the settings that closing it will restore."""
+    kept = [scope for scope in session.values if scope[0] == _BEFORE]
+    if kept and any(values.get(QUESTION.key) for scope, values in session.values.items() if scope not in kept):
+        return
+    for scope in kept:
+        del session.values[scope]
+    for scope, values in list(session.values.items()):
+        if scope != ("data", FILE) and (scope[0] != "page" or scope[1] == session.page):
+            session.values[_BEFORE, *scope] = dict(values)
+
+
+def close(session: Session) -> None:
+    if kept := [scope for scope in session.values if scope[0] == _BEFORE]:
+        presented = session[PRESENT]
+        session.values.pop(("data", session[s.SOURCE]), None)
+        for scope in kept:
+            session.values[scope[1:]] = session.values.pop(scope)
+        session[PRESENT], session.stale = presented, True
+    for values in session.values.values():
+        values.pop(QUESTION.key, None)
 
 
 def sign(value: float, tolerance: float = 0.1) -> int:
@@ -79,7 +103,7 @@ def card(view: View, tab: Tab[Any], questions: Sequence[Question[Any]]) -> Marku
         middle = html('<div class="row">{}</div>', Markup().join(options))
         onward = button("Reveal", "answer", number, style="main")
     prompt = html("<p><b>Predict ({} of {}).</b> {}</p>", number, len(questions), question.prompt)
-    buttons = html('<div class="row">{}{}</div>', onward, button("Close", {QUESTION: 0}, style="link"))
+    buttons = html('<div class="row">{}{}</div>', onward, button("Close", "close", style="link"))
     return html('<section class="quiz" aria-label="Predict, then reveal">{}{}{}</section>', prompt, middle, buttons)
 
 

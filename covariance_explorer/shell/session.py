@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -41,7 +41,7 @@ class Session:
         self.twins: WeakSet[Session] = WeakSet([self])
         """The sessions of duplicated tabs, which share its files."""
         budget.HOLDERS[self.secret] = self
-        self.page = ""
+        self.page = self.next_page = ""
         self.upload: Upload | None = None
         self.failed: Upload | None = None
         """The latest file, if it could not be read. The data on show stay as they were."""
@@ -55,7 +55,8 @@ class Session:
         self.stale = False
         """Whether a live view changed something that Streamlit's own widgets show."""
         self._opened = 0
-        self.values: defaultdict[Hashable, dict[str, Any]] = defaultdict(dict)
+        self.values: defaultdict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
+        """By scope: the app's, each page's and each data source's."""
 
     def __getitem__(self, setting: Setting[T]) -> T:
         values = self._scope(setting)
@@ -95,6 +96,11 @@ class Session:
     def set_text(self, setting: Setting[T], text: str) -> None:
         """Set from text, where nothing means the default. Raises ValueError."""
         self[setting] = setting.parse(text) if text else self.default(setting)
+
+    def go(self, page: str, tab: str = "") -> None:
+        """Have Streamlit open another page."""
+        self.values["page", page] = {s.TAB.key: tab}
+        self.next_page, self.stale = page, True
 
     @property
     def private(self) -> bool:
@@ -265,5 +271,5 @@ class Session:
 
     def _scope(self, setting: Setting[Any]) -> dict[str, Any]:
         if setting.scope == "app":
-            return self.values["app"]
+            return self.values["app",]
         return self.values[setting.scope, self.page if setting.scope == "page" else self[s.SOURCE]]

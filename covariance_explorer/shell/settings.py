@@ -20,14 +20,20 @@ from mvlib.data.generate import MOST_VARIABLES
 from mvlib.plot.text import fixed, percent
 from mvlib.plot.whitening import METHOD_NAMES
 
-PAGES = ("overview", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
+PAGES = ("overview", "tour", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
+MORE_TOPICS = PAGES[-2:]
+
+
+class Seed(Whole):
+    """ "New sample" changes every setting of this kind."""
+
 
 # The source, and the generator
 _SOURCES = {"gen": "Generated Gaussian"} | {key: example.title for key, example in EXAMPLES.items()}
 _STRUCTURES = {"equal": "All equal", "ar1": "Fading, AR(1)", "block": "Two blocks", "typed": "A typed matrix"}
 _KINDS = {"scattered": "Scattered", "cluster": "Clustered", "against": "Against the correlation"}
 SOURCE = Choice("data", "Data", "gen", _SOURCES, reruns=True)
-SEED = Whole("seed", "Seed", 1, 0, 999_999, reruns=True)
+SEED = Seed("seed", "Seed", 1, 0, 999_999, reruns=True)
 N = Whole("n", "Rows n", 500, 10, 100_000, stops=geometric_stops(10, 100_000, whole=True))
 P = Whole("p", "Variables", 2, 2, MOST_VARIABLES, reruns=True)
 RHO = Number("rho", "Correlation ρ", 0.7, -0.99, 0.99, 0.01, show=fixed)

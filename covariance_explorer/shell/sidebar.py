@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import keeping, widgets
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
@@ -32,10 +33,8 @@ def draw(session: Session) -> None:
 
 
 def _generator(session: Session) -> None:
-    next_seed = (session[s.SEED] + 1) % (s.SEED.high + 1)
-    st.button(
-        "New sample", on_click=session.__setitem__, args=(s.SEED, next_seed), icon=":material/casino:", width="stretch"
-    )
+    seeds = {one: (session[one] + 1) % (one.high + 1) for one in SETTINGS.values() if isinstance(one, s.Seed)}
+    st.button("New sample", on_click=session.update, args=(seeds,), icon=":material/casino:", width="stretch")
     widgets.slider(s.SHARE)
     if session[s.SHARE]:
         widgets.select(s.KIND)

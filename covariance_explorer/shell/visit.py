@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from covariance_explorer.live.connection import BY_TOKEN, Connection
 from covariance_explorer.live.settings import SETTINGS
-from covariance_explorer.shell import budget, keeping, links, predictions
+from covariance_explorer.shell import budget, keeping, links, predictions, presenting
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.internals import is_connected
 from covariance_explorer.shell.predictions import Question
@@ -27,6 +27,7 @@ class Visit(Connection):
         self.session, self.streamlit_id, self._link = session, streamlit_id, link or {}
         self.resumed = False
         """Whether the tab has asked for the session that it had before."""
+        self._qr_address = ""
         self.latest_upload, self.uploads_taken = "", 0
         self.show(Tab("", "", lambda view: None))
 
@@ -34,9 +35,11 @@ class Visit(Connection):
     def lock(self) -> threading.RLock:
         return self.session.lock
 
-    def show(self, tab: Tab[Any], questions: Sequence[Question[Any]] = (), first: Tab[Any] | None = None) -> None:
-        """Serve `tab`, on a page that has these `questions` and this `first` tab."""
-        self.tab, self._questions, self._first = tab, questions, first or tab
+    def show(
+        self, tab: Tab[Any], questions: Sequence[Question[Any]] = (), tabs: Sequence[Tab[Any]] = (), title: str = ""
+    ) -> None:
+        """Serve `tab`, on a page that has these `questions`, these `tabs` and this `title`."""
+        self.tab, self._questions, self._tabs, self._title = tab, questions, tabs or [tab], title
         self.name = f"{self.session.page}/{tab.key}"
 
     def status(self) -> dict[str, Any]:
@@ -73,6 +76,10 @@ class Visit(Connection):
                 self.tab.handlers[key](session, text)
             elif key in ("ask", "answer"):
                 self._predict(int(text), reveal=key == "answer")
+            elif key == "close":
+                predictions.close(session)
+            elif key == "qr":
+                self._qr_address = text[:500]
             elif key == "resume" and not self.resumed:
                 self.resumed = True
                 self.session = keeping.resume(session, text, self._link, in_use=self._has_other_tab)
@@ -102,10 +109,15 @@ class Visit(Connection):
             notes = _notes(view)
         view.revision += f" {session.revision}"
         others: dict[str, Any] = {"quiz": predictions.card(view, self.tab, self._questions), "notes": notes}
+        if presented := view[presenting.PRESENT]:
+            presenting.arrange(view)
         if not moving:
             others |= {"memory": keeping.snapshot(session), "downloads": self._downloads()}
             others |= {"link": links.query(session, view.used), "caveat": links.caveat(session, view.used)}
             others |= {"path": session.page, "selected": session[s.SELECTED]}
+            others["bar"] = presenting.bar(self._title, self._tabs, self.tab) if presented else ""
+            address = presented and self._qr_address
+            others["qr"] = presenting.qr_code(address, others["link"], others["caveat"]) if address else ""
         return view, others
 
     def _downloads(self) -> list[dict[str, str]]:
@@ -122,7 +134,8 @@ class Visit(Connection):
     def _predict(self, number: int, *, reveal: bool) -> None:
         session, question = self.session, self._questions[number - 1]
         guess = session[predictions.GUESS] if reveal else 0
-        session[s.TAB] = "" if question.tab is self._first else question.tab.key
+        predictions.remember(session)
+        session[s.TAB] = "" if question.tab is self._tabs[0] else question.tab.key
         question.set_up(session)
         session.update(question.reveal if reveal else {})
         session.update({predictions.QUESTION: number, predictions.GUESS: guess, predictions.REVEALED: reveal})

@@ -60,7 +60,7 @@ def t2_chart(
     start, end = x_axis["range"]
     x_axis["range"] = ends = [start, end + 0.25 * (end - start)]  # room for the limit's label, clear of the rows
     scope = {1: "the one variable", 2: "both variables"}.get(cloud.width, f"all {cloud.width} variables")
-    note = f"T² is D² over {scope}; × is flagged."
+    note = f"Hotelling's T² over {scope}; × is flagged."
     if drawn.method == "screened":
         note, y_axis["title"]["text"] = f"The score is a robust T² over {scope}; × is flagged.", "score"
     note += " A row at the top edge is infinitely far." if np.isinf(drawn.t2).any() else ""

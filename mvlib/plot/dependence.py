@@ -8,7 +8,7 @@ from mvlib.plot import marks, style
 from mvlib.plot.bars import bars
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
-from mvlib.plot.text import fixed, percent
+from mvlib.plot.text import fixed, percent, plain, short
 from mvlib.stats.correspondence import Correspondence
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.recoding import Recoding
@@ -170,5 +170,7 @@ def correspondence_map(analysis: Correspondence, sides: Sequence[str] = ("rows",
         places, (analysis.table.row_names, analysis.table.column_names), looks, strict=True
     ):
         x, y = place.T
-        chart.add(marks.dots(x, y, colour, 9, symbol), marks.labels(x, y, names or range(len(x)), colour, position))
+        texts = [short(name, 28) for name in names or range(len(x))]
+        dots = marks.dots(x, y, colour, 9, symbol, hovertext=[plain(name) for name in names or texts], hoverinfo="text")
+        chart.add(dots, marks.labels(x, y, texts, colour, position))
     return chart

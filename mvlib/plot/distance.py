@@ -27,7 +27,7 @@ def contours(data: Data, model: Gaussian, limit: float, *, equal: bool | None = 
     values = cloud.values
     full, naive = (np.asarray(fit.squared_distance(values)) > limit for fit in (model, diagonal))
     chart = cloud.plane(
-        model, "Diagonal only against full Σ⁻¹", "Thin: D² = 1.4. Outside one only: ◇ full, ☐ diagonal.", equal=equal
+        model, "Diagonal only against full Σ⁻¹", "Curves of equal distance. ◇ and ☐ are outside only one.", equal=equal
     )
     chart.add(*cloud.marked().scatter(), *_disagreements(x, y, full, naive))
     for fit, name, colour, dash in (
@@ -71,6 +71,7 @@ def three_steps(
     fade: float = 1,
     unit: float = 1,
     mistake: bool = False,
+    plain: bool = True,
     equal: bool | None = None,
 ) -> Chart:
     """Plain, diagonal and Mahalanobis distance, side by side.
@@ -80,7 +81,7 @@ def three_steps(
         point: The point that every contour goes through.
         fade: The share of the off-diagonal terms of Σ⁻¹ to use.
         unit: A factor on the first column, as a change of unit would apply.
-        mistake: Whether to add the contour of Σ inverted entry by entry.
+        mistake, plain: Whether to draw the contour of Σ inverted entry by entry, and that of the plain distance.
         equal: Whether both axes have one scale. By default they do if the spreads are alike.
     Returns:
         A `Chart` with one contour for each distance.
@@ -108,17 +109,18 @@ def three_steps(
     chart.add(*cloud.scatter(cloud.columns[0] * unit))
     forms = [
         (np.diag(scale**2), "plain", style.DATA, "dot"),
-        (geometry.faded_precision(model, 0), "per variance", style.DIAGONAL, "dash"),
+        (geometry.faded_precision(model, 0), "by the variances", style.DIAGONAL, "dash"),
         (
             geometry.faded_precision(model, fade),
-            "full Σ⁻¹" if fade == 1 else f"{fade:.0%} of the way to Σ⁻¹",
+            "Mahalanobis" if fade == 1 else f"{fade:.0%} of the way to Σ⁻¹",
             style.FULL,
             "solid",
         ),
     ]
     if mistake:
         forms.append((geometry.entrywise_inverse(model), "entry by entry", style.NEGATIVE, "dashdot"))
-    for k, (form, text, colour, dash) in enumerate(forms):
+    forms = forms if fade else [*forms[:2], *forms[3:]]
+    for k, (form, text, colour, dash) in list(enumerate(forms))[not plain :]:
         offsets = geometry.conic(form, float(offset @ form @ offset), 6 * std)
         chart.add(marks.curve((mean + offsets) * scale, colour, 2.5, dash))
         if len(seen := offsets[(np.abs(offsets) < 3 * std).all(axis=1)]):

@@ -30,15 +30,21 @@ def whitening_stage(model: Gaussian, method: Method, t: float) -> Stage:
 
     The two correlation methods also standardise while they centre.
     """
+    centre, rotate, scale, back = np.clip(t - np.arange(4), 0, 1)
+    units, axes, scales, last = whitening_factors(model, method)
+    unit = units.diagonal() ** centre
+    matrix = _partial_rotation(last, back) * scales.diagonal() ** scale @ _partial_rotation(axes, rotate) * unit
+    root, mean = model.factor.matrix @ matrix.T, np.asarray(model.mean)
+    return Stage(mean, matrix, (1 - centre) * mean * unit, root.T @ root)
+
+
+def whitening_factors(model: Gaussian, method: Method) -> tuple[Floats, Floats, Floats, Floats]:
+    """The matrices that standardise, rotate, scale and rotate back. Their product, last first, is W."""
     if (model.p, model.rank) != (2, 2):
         raise DataError("The steps need two columns that are not copies of each other; choose them with .marginal.")
-    centre, rotate, scale, back = np.clip(t - np.arange(4), 0, 1)
     unit = model.factor.std if method.endswith("cor") else np.ones(2)
     left, spreads, axes = svd(model.factor.triangle / unit)
-    last = model.whitening(method).rotation @ left
-    matrix = _partial_rotation(last, back) * spreads**-scale @ _partial_rotation(axes.T, rotate) * unit**-centre
-    root, mean = model.factor.matrix @ matrix.T, np.asarray(model.mean)
-    return Stage(mean, matrix, (1 - centre) * mean * unit**-centre, root.T @ root)
+    return np.diag(1 / unit), axes.T, np.diag(1 / spreads), model.whitening(method).rotation @ left
 
 
 def _partial_rotation(rotation: Floats, share: float) -> Floats:

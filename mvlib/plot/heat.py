@@ -51,7 +51,7 @@ def heat_map(
     x, y = named_axis(columns, tickangle=slant, **small), named_axis(rows, downward=True, **small)
     if len(rows) > MOST_SHOWN:
         y["showticklabels"] = False
-    bar = {"thickness": 8, "outlinewidth": 0, "xpad": 4, "exponentformat": "e", "tickfont": {"size": 11}}
+    bar = {"thickness": 8, "outlinewidth": 0, "xpad": 4, "exponentformat": "e", "tickfont": {"size": 12}}
     return Chart(
         title,
         note.strip(),

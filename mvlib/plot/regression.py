@@ -60,7 +60,7 @@ def refit_estimates(refits: Refits, *, level: float = 0.95) -> Chart:
     """
     theory, two = refits.theory, refits.x.shape[1] == 2
     x, y = refits.estimates.T
-    reach = np.maximum(3.8 * theory.std, 1.2 if two else (1.8, 0.8))
+    reach = np.clip(1.2 if two else (1.8, 0.8), 3.8 * theory.std, 9 * theory.std)
     axes = (
         axis(name, (theory.mean[j] - reach[j], theory.mean[j] + reach[j]))
         for j, name in enumerate(("slope of x₁", "slope of x₂") if two else ("intercept", "slope"))

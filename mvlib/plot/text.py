@@ -16,14 +16,20 @@ def plain(text: object, most: int = 60) -> str:
 
 
 def short(text: object, most: int) -> str:
-    """At most `most` letters wide."""
+    """At most `most` letters wide. Long names often differ only near the end, so a name loses its middle.
+
+    >>> short("Systolic blood pressure before (mmHg)", 24)
+    'Systolic … before (mmHg)'
+    """
     words = str(text)
     if width(words) <= most:
         return words
-    words = words[:most]
-    while width(words) >= most:
-        words = words[:-1]
-    return words + "…"
+    ending = 0.6 if most <= 60 else 0  # anything longer is a sentence
+    for kept in range(most - 1, 0, -1):
+        tail = round(ending * kept)
+        if width(cut := f"{words[: kept - tail]}…{words[len(words) - tail :]}") <= most:
+            return cut
+    return "…"
 
 
 def width(text: str) -> int:

@@ -86,6 +86,7 @@ def whitening_steps(data: Data, model: Gaussian, method: Method = "zca", t: floa
     names = cloud.names if t <= 1 else ("z₁", "z₂") if t >= 3 else (" ", " ")
     axes = (axis(names[j], (middle[j] - half[j], middle[j] + half[j]), showgrid=False) for j in (0, 1))
     step = "centre and standardise" if method.endswith("cor") and 0 < t <= 1 else STEPS[int(np.ceil(t))]
+    step = "scale" if method.startswith("pca") and t > 3 else step  # PCA has no last turn
     chart = plane(
         f"{METHOD_NAMES[method]}: {step}",
         cloud.note("Colours and grid travel with the points.", pair=False),

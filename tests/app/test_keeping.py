@@ -42,7 +42,9 @@ def test_a_link_opens_what_it_says_and_the_file_stays_on_offer(old):
     assert (session[s.SOURCE], session[s.METHOD], session.upload) == ("iris", "zca", old.upload)
 
 
-@pytest.mark.parametrize("scopes", [None, 7, [[]], [["app", {"rho": "9", "nonsense": "1"}]], [[["data", "file"], {}]]])
+@pytest.mark.parametrize(
+    "scopes", [None, 7, [[]], [[["app"], {"rho": "9", "nonsense": "1"}]], [[["data", "file"], {}]]]
+)
 def test_a_damaged_snapshot_gives_the_defaults(scopes):
     assert back({"secret": "", "scopes": scopes})[s.RHO] == s.RHO.default
 

@@ -44,6 +44,8 @@ class Tab:
         return self.settle()
 
     def go(self, name):
+        if name in ("Regression", "Dependence"):
+            self.page.get_by_text("More topics").first.click()
         self.page.get_by_role("link", name=name, exact=True).first.click()
         self.page.wait_for_function("(name) => document.title.startsWith(name)", arg=name)
         return self.settle()

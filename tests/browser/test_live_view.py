@@ -26,6 +26,7 @@ def test_overview_fits_a_projector_and_circles_are_round(visit):
 @pytest.mark.parametrize("slider", ["rho", "sx", "n"])
 def test_the_panels_move_while_the_pointer_is_down(visit, slider):
     tab = visit()
+    tab.page.locator(".live .more").click()
     assert tab.drag(f"#live-{slider}", -30, release=False) >= 3
     before, seen = tab.page.evaluate(PICTURES), frames(tab.page)
     x, y = centre(tab.page.locator(f"#live-{slider}"))

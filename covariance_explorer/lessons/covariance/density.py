@@ -3,14 +3,14 @@
 import numpy as np
 
 from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import fraction, toned
+from covariance_explorer.live.markup import fraction, maths, toned
 from covariance_explorer.live.settings import Point
 from covariance_explorer.live.view import handle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.plot import style
-from mvlib.plot.text import beside, html, number
+from mvlib.plot.text import beside, number
 
 SLICE = Point("slice", "Slice", None, scope="data", reset_by=s.AXES)
 
@@ -32,39 +32,15 @@ def scene(view: View) -> None:
     view.say("Without knowing {}, it is {} ± {}.", x, beside(mean[1], std[1]), number(std[1], 2))
     view.invite("drag the slice. Its centre slides along a straight line. Does its width change?")
 
-    offset, variance = toned("probe", "(x − μ)"), toned("full", "σ²")
-    one = html(
-        "{} exp(−½ {} {}⁻¹ {})",
-        fraction(1, html("√(2π {})", toned("positive", "σ²"))),
-        offset,
-        html("({})", variance),
-        offset,
-    )
-    many = html(
-        "{} exp(−½ {}ᵀ {}⁻¹ {})",
-        fraction(1, html("√((2π)ᵖ {})", toned("positive", "det Σ"))),
-        offset,
-        toned("full", "Σ"),
-        offset,
-    )
-    volume = float(np.prod(model.ellipse().eigenvalues))
-    view.below.append(
-        html(
-            '<div class="formulas"><div><p class="small">One variable: {} = {}</p><p class="formula">{}</p></div>'
-            '<div><p class="small">p variables; here p = 2 and {} = {}</p><p class="formula">{}</p></div></div>',
-            toned("positive", "σ²"),
-            number(std[0] ** 2),
-            one,
-            toned("positive", "det Σ"),
-            number(volume),
-            many,
-        )
-    )
-    view.say(
-        "In both formulas: the {}, measured against the {}; in front, the {} that makes the total 1.",
-        toned("probe", "offset from the mean"),
-        toned("full", "spread"),
-        toned("positive", "volume"),
+    offset, volume = toned("probe", maths("(x − μ)")), float(np.prod(model.ellipse().eigenvalues))
+    one = fraction(1, maths('√(2π <span class="positive">σ^2</span>)'))
+    many = fraction(1, maths('√((2π)^p <span class="positive">det Σ</span>)'))
+    view.formula(
+        "The normal density, of one variable and of p",
+        maths('{} exp(−½ {}^2 / <span class="full">σ^2</span>)', one, offset),
+        maths('{0} exp(−½ {1}^T <span class="full">Σ^−1</span> {1})', many, offset),
+        key=f"μ is the mean. The covariance matrix Σ replaces the variance σ², here {number(std[0] ** 2)}. Its "
+        f"determinant, here {number(volume)}, makes the total 1.",
     )
 
 

@@ -1,11 +1,10 @@
 """The covariance as a sum over rows."""
 
 import numpy as np
-from markupsafe import Markup
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import fraction, matrix
+from covariance_explorer.live.markup import fraction, maths, matrix, toned
 from covariance_explorer.live.settings import Text, Toggle, Whole
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import NONE, Dataset
@@ -15,7 +14,7 @@ from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.notes import counted
 from mvlib.plot import marks, style
-from mvlib.plot.text import beside, fixed, number
+from mvlib.plot.text import beside, fixed, html, number
 from mvlib.stats import Rows
 
 
@@ -60,21 +59,18 @@ def scene(view: View) -> mv.Gaussian:
             fixed(r),
             fixed(model.corr[0, 1]),
         )
-    term = Markup("(xᵢ − x̄)(xᵢ − x̄)ᵀ" if centred else "xᵢxᵢᵀ")
+    term = toned("positive", maths("(x_i − x̄)(x_i − x̄)^T" if centred else "x_i x_i^T"))
     if weights is None:
-        view.say(
-            '{} ∑ <span class="positive">{}</span>',
-            fraction(1, f"{n:,} − 1" if unbiased else f"{n:,}"),
-            term,
-            tone="formula",
-        )
+        total = html("{} ∑ {}", fraction(1, f"{n:,} − 1" if unbiased else f"{n:,}"), term)
     else:
-        view.say(
-            '{} ∑ vᵢ <span class="positive">{}</span>',
-            fraction(1, "1 − ∑vᵢ²") if unbiased else "",
-            term,
-            tone="formula",
-        )
+        total = maths("{} ∑ v_i {}", fraction(1, maths("1 − ∑ v_i^2")) if unbiased else "", term)
+    view.formula(
+        "The sample covariance matrix" if centred else "The uncentred average",
+        total,
+        matrix("Σ" if centred else "XXᵀ/N", shown.cov, tone="full" if centred else "flagged"),
+        key="xᵢ is row i, x̄ or μ is the mean, and r is the correlation.",
+    )
+    if weights is not None:
         view.say(
             "Weights vᵢ are {}, scaled to add up to 1. The weighted mean is ({}, {}).",
             column,
@@ -83,10 +79,9 @@ def scene(view: View) -> mv.Gaussian:
         )
         if lacking := int((weights.isna() & two.rows.complete()).sum()):
             view.say("{} left out here for lack of a weight.", counted(lacking, "more row"), tone="warn")
-    view.show(matrix("Σ" if centred else "XXᵀ/N", shown.cov, tone="full" if centred else "flagged"))
     d = two.values[at[0]] - (mean if centred else 0)
     view.say("One of the terms, from {}:", data.name_rows(at)[0])
-    view.show(matrix("ddᵀ", np.outer(d, d), tone="positive" if d[0] * d[1] >= 0 else "negative"))
+    view.show(matrix("", np.outer(d, d), tone="positive" if d[0] * d[1] >= 0 else "negative"))
     view.invite("click a point to see its term. Then stop subtracting the mean.")
     return shown
 

@@ -5,7 +5,7 @@ import numpy as np
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.common import Pair
-from covariance_explorer.live.markup import button, table
+from covariance_explorer.live.markup import button, fraction, maths, table
 from covariance_explorer.live.settings import Choice, Text
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
@@ -33,10 +33,13 @@ def scene(view: View) -> mv.Gaussian:
             button("Open the penguins", {s.SOURCE: "penguins"}),
         )
     two = common.pair(view, components=False)
-    if show == "groups":
-        return _groups(view, two)
-    {"pairs": _pairs, "heat": _heat_maps, "3d": _ellipsoid}[show](view, two)
-    return two.model
+    model = {"pairs": _pairs, "heat": _heat_maps, "3d": _ellipsoid, "groups": _groups}[show](view, two) or two.model
+    view.formula(
+        "Pearson's correlation",
+        maths("r = {} = <b>{}</b>", fraction(maths("Σ_12"), maths("√(Σ_11 Σ_22)")), fixed(model.corr[0, 1])),
+        key=f"Σ is the {'pooled ' if show == 'groups' else ''}covariance matrix of {listing(two.cloud.names)}.",
+    )
+    return model
 
 
 def _pick_pair(session: Session, cell: str) -> None:

@@ -11,8 +11,8 @@ from markupsafe import Markup
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.common import Pair
-from covariance_explorer.live.markup import button, matrix, table
-from covariance_explorer.live.settings import XY, Choice, parse_point
+from covariance_explorer.live.markup import button, maths, matrix, table
+from covariance_explorer.live.settings import XY, Choice, Names, parse_point
 from covariance_explorer.live.view import handle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -31,7 +31,9 @@ REGION = Choice(
     "region", "Ellipse", "data", {"data": "Data", "mean": "Mean", "prediction": "Prediction", "all": "All three"}
 )
 SIMULATED_SAMPLES, SIMULATED_ROWS = 2000, 60
-RESET = button("Reset", {s.EDITS: {}, s.SELECTED: ()})
+RESET = button("Reset", "reset")
+SHAPE = s.STD_X, s.STD_Y, s.RHO
+BEFORE = Names("was", "σ₁, σ₂ and ρ before a tip was dragged", (), scope="data")
 
 
 class Edited(NamedTuple):
@@ -77,14 +79,20 @@ def scene(view: View) -> mv.Gaussian:
         number(short),
     )
     direction = f"long axis at {fixed(ellipse.angle)}°" if alike(model) else ""
-    view.show(
-        matrix("Σ", model.cov, tone="full"), html("<span>{}</span>", "a circle" if ellipse.is_round else direction)
+    view.formula(
+        "The covariance matrix and its ellipse",
+        html("{} <span>{}</span>", matrix("Σ", model.cov, tone="full"), "a circle" if ellipse.is_round else direction),
+        maths("(x − x̄)^T Σ^−1 (x − x̄) = {}", fixed(ellipse.radius_sq)),
+        key="The ellipse is every point x at one Mahalanobis distance from the mean x̄. Its axes are the eigenvectors "
+        "of Σ.",
     )
     view.invite(
-        "drag {}the ringed point far out, and watch one row swing the ellipse. Click another point to ring it.",
+        "drag {}the ringed point far out, and watch one row swing the ellipse.",
         "a blue tip to reshape Σ. Or drag " if tips else "",
     )
-    view.show(button("Add a point", "add"), button("Delete it", "delete"), RESET if edited else Markup())
+    view.show(
+        button("Add a point", "add"), button("Delete it", "delete"), RESET if edited or view[BEFORE] else Markup()
+    )
     if edited:
         view.say("Edits are on a scratch copy. Without them, r = {}.", fixed(two.model.corr[0, 1]), tone="small")
     _coverage(view, model, d2, kinds, level)
@@ -158,11 +166,19 @@ def _delete(session: Session, _: str) -> None:
     session.update({s.EDITS: {**session[s.EDITS], _on_show(session)[2]: None}, s.SELECTED: ()})
 
 
+def _reset(session: Session, _: str) -> None:
+    before = session[BEFORE]
+    session.update({s.EDITS: {}, s.SELECTED: (), BEFORE: ()})
+    for setting, text in zip(SHAPE, before, strict=False):
+        session.set_text(setting, text)
+
+
 def _drag_tip(axis: int, session: Session, text: str) -> None:
     """A dragged tip sets the generator's ρ and σ."""
     truth, sample = session.recipe().model().marginal([0, 1]), _on_show(session)[1].model
     wanted = stretched(truth, sample, axis, np.array(parse_point(text)), session[s.LEVEL])
-    for setting, value in zip((s.STD_X, s.STD_Y, s.RHO), (*wanted.std, wanted.corr[0, 1]), strict=True):
+    session[BEFORE] = session[BEFORE] or tuple(setting.text(session[setting]) for setting in SHAPE)
+    for setting, value in zip(SHAPE, (*wanted.std, wanted.corr[0, 1]), strict=True):
         session[setting] = setting.clamp(value)
 
 
@@ -180,4 +196,4 @@ def stretched(truth: mv.Gaussian, sample: mv.Gaussian, axis: int, tip: Floats, l
 
 
 _TIPS = {f"tip{axis}": partial(_drag_tip, axis) for axis in (0, 1)}
-TAB = Tab("shape", "Shape", scene, {"move": _move, "add": _add, "delete": _delete, **_TIPS})
+TAB = Tab("shape", "Shape", scene, {"move": _move, "add": _add, "delete": _delete, "reset": _reset, **_TIPS})

@@ -6,7 +6,7 @@ import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import table
+from covariance_explorer.live.markup import maths, table
 from covariance_explorer.live.settings import Names, Toggle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -68,6 +68,11 @@ def scene(view: View) -> None:
         "The best blend of the first set correlates {} with {}.",
         fixed(result.correlations[0]),
         f"the groups in {data.group}" if by_group else "the best blend of the second",
+    )
+    view.formula(
+        "The first canonical correlation",
+        maths("max cor(a^T x, b^T y) = <b>{}</b>", fixed(result.correlations[0])),
+        key="x and y are the two sets of columns, and a and b the weights that blend them.",
     )
     if len(axes) > 1:
         view.say("The later pairs reach {}.", listing(map(fixed, result.correlations[1:]), most=4))

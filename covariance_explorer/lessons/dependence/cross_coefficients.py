@@ -5,6 +5,7 @@ import numpy as np
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.dependence import counts
+from covariance_explorer.live.markup import maths
 from covariance_explorer.live.settings import Text, parse_point
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
@@ -66,11 +67,15 @@ def scene(view: View) -> None:
         fixed(back.iloc[via]),
     )
     inertia = float((analysis.correlations**2).sum())
-    view.say(
-        "tr S − 1 = χ²/n = {} / {} = <b>{}</b>",
-        number(inertia * cross.total, 4),
-        f"{cross.total:,.10g}",
-        number(inertia),
+    view.formula(
+        "The total inertia",
+        maths(
+            "tr S − 1 = χ^2/n = {} / {} = <b>{}</b>",
+            number(inertia * cross.total, 4),
+            f"{cross.total:,.10g}",
+            number(inertia),
+        ),
+        key="S holds the chances of each round trip, and tr sums its diagonal. χ² is Pearson's, for n cases.",
     )
     view.say(
         "The eigenvectors of S give the map, at the bottom. Its first axis reaches correlation √λ₁ = {}.",

@@ -1,6 +1,7 @@
 """The round trip between two Gaussian columns."""
 
 from covariance_explorer.lessons.dependence import binned
+from covariance_explorer.live.markup import maths
 from covariance_explorer.live.settings import Whole
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
@@ -25,7 +26,15 @@ def scene(view: View) -> None:
         x,
         y,
     )
-    view.say("s(u | ũ) = N({}·ũ, {})", fixed(found.r**2), fixed(1 - found.r**4), tone="formula full")
+    view.formula(
+        "The Gaussian round-trip kernel",
+        maths(
+            's(u | ũ) = N(ρ^2 ũ, 1 − ρ^4) = <span class="full">N({} ũ, {})</span>',
+            fixed(found.r**2),
+            fixed(1 - found.r**4),
+        ),
+        key="N is a normal distribution with that mean and variance, ρ the correlation, and λₖ its eigenvalues.",
+    )
     view.say(
         "So for Gaussian data no recoding beats |ρ|. Bins blur a little, which lowers λ₁; noise raises the later λₖ.",
         tone="small",

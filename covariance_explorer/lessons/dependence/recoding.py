@@ -2,6 +2,7 @@
 
 import mvlib as mv
 from covariance_explorer.lessons.dependence import binned
+from covariance_explorer.live.markup import maths
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.plot.text import fixed
@@ -21,9 +22,11 @@ def scene(view: View) -> mv.Recoding:
     view.chart(plot.best_scores(found, 0, x))
     view.chart(plot.best_scores(found, 1, y))
     view.lead(FINDINGS[found.dependence], fixed(found.best), fixed(abs(found.r)))
-    view.say(
-        "Give every bin of each column any score you like. √λ₁ is the highest correlation that the scores can have. "
-        "Bins blur the values a little, so it can fall just short of |r|."
+    view.formula(
+        "The maximal correlation",
+        maths("√λ_1 = max cor(f(X), g(Y)) = <b>{}</b>", fixed(found.best)),
+        key="f and g are any recodings of the two columns, and r is their plain correlation. "
+        "Here each gives a score to every bin. Bins blur a little, so it can fall just short of |r|.",
     )
     view.invite("choose the parabola. Then add bins, and watch the shuffled baseline rise.")
     return found

@@ -2,6 +2,7 @@
 
 import mvlib as mv
 from covariance_explorer.lessons.dependence import binned
+from covariance_explorer.live.markup import maths
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.plot.text import fixed
@@ -15,9 +16,11 @@ def scene(view: View) -> mv.Recoding:
         note = f"r = {fixed(recoding.r)}; dependence √λ₁ = {fixed(recoding.best)}"
         view.chart(plot.pair(cloud, model, binned.SHAPES[shape], note, equal=True))
     view.lead("Four clouds, one ellipse: each has zero covariance. Only the first pair is independent.")
-    view.say(
-        "√λ₁ is the most correlation that any recoding of the two columns can reach. Shuffled data stay under {}.",
-        fixed(found["normal"].recoding.baseline),
+    view.formula(
+        "The maximal correlation",
+        maths("√λ_1 = max cor(f(X), g(Y))"),
+        key="f and g are any recodings of the two columns, and r is their plain correlation. "
+        f"Shuffled data stay under {fixed(found['normal'].recoding.baseline)}.",
     )
     view.say(
         "In the coin toss, X and Y are each normal. "

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import matrix, toned
+from covariance_explorer.lessons import common, formulas
+from covariance_explorer.live.markup import maths, toned
 from covariance_explorer.live.settings import Number, Toggle, geometric_stops, parse_point
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
@@ -50,15 +50,16 @@ def scene(view: View) -> Distances:
         fixed(steps.full),
         "the full Σ⁻¹" if fade == 1 else f"{fade:.0%} of the off-diagonal terms",
     )
-    view.show(html('<span class="probe">d = ({}, {})</span>', *map(number, d)))
-    view.show(matrix("diag(Σ)⁻¹", diagonal, tone="diagonal"))
-    view.show(matrix("Σ⁻¹" if fade == 1 else f"{fade:.0%} of the way", blend, tone="full"))
+    view.formula(
+        "Squared Mahalanobis distance" if fade == 1 else f"{fade:.0%} of the way to it",
+        maths('D^2 = <span class="probe">d</span>^T <span class="full">Σ^−1</span> <span class="probe">d</span>'),
+        formulas.quadratic_form(blend, d, "full"),
+        key="d is the probe minus the mean, and Σ⁻¹ is the inverse of the covariance matrix.",
+    )
     lines = [
-        html("1. Plain: d₁² + d₂² = {} + {} = <b>{}</b>", number(d[0] ** 2), number(d[1] ** 2), number(steps.plain)),
-        toned("diagonal", html("2. Per variance: {}", _terms(diagonal, d))),
-        toned(
-            "full", html("3. {}: {}", "dᵀΣ⁻¹d" if fade == 1 else f"{fade:.0%} of the way to dᵀΣ⁻¹d", _terms(blend, d))
-        ),
+        html("1. Plain (Euclidean): {} + {} = <b>{}</b>", number(d[0] ** 2), number(d[1] ** 2), number(steps.plain)),
+        toned("diagonal", html("2. By the variances: {}", _terms(diagonal, d))),
+        toned("full", html("3. {}: {}", "Mahalanobis" if fade == 1 else f"{fade:.0%} of the way", _terms(blend, d))),
     ]
     if mistake:
         wrong = geometry.entrywise_inverse(two.model) / np.outer(scale, scale)
@@ -69,9 +70,7 @@ def scene(view: View) -> Distances:
             tone="negative",
         )
     view.below.append(Markup().join(html("<p>{}</p>", line) for line in lines))
-    view.invite(
-        "fade the off-diagonal terms out and in. Then rescale the first column: which of the three numbers changes?"
-    )
+    view.invite("drag the probe, and fade the off-diagonal terms out and in. Then rescale the first column.")
     return steps
 
 

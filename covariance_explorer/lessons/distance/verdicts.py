@@ -4,7 +4,7 @@ import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import table
+from covariance_explorer.live.markup import maths, table
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
@@ -48,8 +48,8 @@ def scene(view: View) -> float:
             [f"Flagged over {model.p} variables by", "rows"], [(name, f"{count:,}") for name, count in counts.items()]
         )
     )
-    disputed = np.flatnonzero(full != alone)
-    at = np.concatenate([data.positions(view[s.SELECTED])[:3], disputed[largest(either[disputed], 5)]])
+    kinds = np.flatnonzero(full & ~alone), np.flatnonzero(alone & ~full)
+    at = np.concatenate([data.positions(view[s.SELECTED])[:3], *(rows[largest(either[rows], 3)] for rows in kinds)])
     at = at[np.sort(np.unique(at, return_index=True)[1])]
     if len(at):
         names = (("neither", "diagonal only"), ("full only", "both"))
@@ -63,9 +63,12 @@ def scene(view: View) -> float:
         if data.recipe
         else "click a point to see its verdict.",
     )
-    view.say(
-        "The diagonal rule adds up squared z-scores and uses the χ² limit. The full one uses the exact limit for T².",
-        tone="small",
+    view.formula(
+        "Two squared distances",
+        maths('<span class="diagonal">D^2 = ∑ z_j^2</span>'),
+        maths('<span class="full">D^2 = d^T Σ^−1 d</span>'),
+        key="The diagonal rule adds up the squared z-scores. The Mahalanobis distance weighs the differences d from "
+        "the mean by the inverse covariance matrix. α is the share of ordinary rows that a limit should flag.",
     )
     return rate
 

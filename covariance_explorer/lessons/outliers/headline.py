@@ -7,7 +7,7 @@ from markupsafe import Markup
 import mvlib as mv
 from covariance_explorer.lessons.outliers import baseline, over_time, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
-from covariance_explorer.live.markup import Changes, button, table, toned
+from covariance_explorer.live.markup import Changes, button, maths, table, toned
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
@@ -56,6 +56,20 @@ def show(view: View, found: Verdicts) -> None:
         view.say("{}", note, tone="warn small")
 
 
+def formula(view: View, found: Verdicts) -> None:
+    how = {
+        "classical": "",
+        "robust": " Both come from the tightest part of the table (the minimum covariance determinant).",
+        "screened": " The score is this, from a robust fit of the straightened columns.",
+    }[found.chosen.scores.method]
+    view.formula(
+        "Hotelling's T²",
+        maths("T^2 = (x − x̄)^T Σ^−1 (x − x̄)"),
+        key=f"This is the squared Mahalanobis distance of a row x, with mean x̄ and covariance matrix Σ.{how} "
+        "The limit flags a share α of ordinary rows.",
+    )
+
+
 def _against_baseline(view: View, found: Verdicts) -> None:
     result, own, data = found.chosen, found.own, found.data
     new = result if own is None else result.take(np.r_[: own.start, own.stop : data.n])
@@ -76,7 +90,7 @@ def _against_baseline(view: View, found: Verdicts) -> None:
         view.say("{}", note, tone="warn small")
     if own is None:
         for note in [*data.table.notes_on_codes(data.variables), *_file_notes(data)][:3]:
-            view.say("{}: {}", short(data.title, 30), short(note, 200), tone="small")
+            view.say("{}: {}", short(data.title, 30), short(note, 200), tone="warn small")
     back = (
         button("Use the whole table", baseline.WHOLE, style="link")
         if own

@@ -8,7 +8,7 @@ import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import headline, straightening, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, whole_table
-from covariance_explorer.live.markup import button, fraction, table
+from covariance_explorer.live.markup import button, fraction, maths, table
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
@@ -99,6 +99,12 @@ def _formulas(view: View, found: Verdicts, group: Hashable) -> None:
     if mcd := robust and robust.models.get(group):
         lines |= {f"Robust, for the {mcd.n:,} rows kept in the fit": Beta(mcd.rank, mcd.n)}
         lines |= {"Robust, for the others": mcd.dropped_null}
+    halves = fraction(maths("p"), 2), fraction(maths("n − p − 1"), 2)
+    view.formula(
+        "The limit of Hotelling's T²",
+        maths("{} Beta_α ({}, {})", fraction(maths("(n − 1)^2"), maths("n")), *halves),
+        key="This is for a row among the n that were fitted, in p variables. A share α of ordinary rows exceed it.",
+    )
     intro = '<p class="small">The limits on T², each row at level {}. Beta and F are upper quantiles.</p>'
     view.below.append(html(intro, percent(classical.row_alpha)))
     for name, null in lines.items():

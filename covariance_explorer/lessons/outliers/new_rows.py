@@ -48,6 +48,7 @@ def scene(view: View) -> None:
         panel["chart"].layout["margin"]["l"] = chart.layout["margin"]["l"]
 
     headline.show(view, found)
+    headline.formula(view, found)
     if periods and over_time.has_runs(found):
         view.side.append(over_time.listed(data, periods))
     else:

@@ -41,6 +41,7 @@ def scene(view: View) -> Verdicts:
     headline.show(view, found)
     chance = describe.by_chance(found.chosen.scores, found.chosen.alpha, found.chosen.fdr) if found.screened else ""
     view.say("{} Flagged means worth a look, not wrong.", chance, tone="small")
+    headline.formula(view, found)
     headline.by_group(view, found)
     common.selection(view)
     if count := len(_to_leave_out(view, found)):

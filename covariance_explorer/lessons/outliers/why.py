@@ -7,7 +7,7 @@ import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
-from covariance_explorer.live.markup import table
+from covariance_explorer.live.markup import maths, table
 from covariance_explorer.live.settings import parse_point
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -106,6 +106,11 @@ def _one(view: View, found: Verdicts, at: Ints) -> None:
         for j in order
     ]
     view.side.append(table(["Variable", "is", "given the rest"], lines))
+    view.formula(
+        "A cell's residual, given the rest of its row",
+        maths("e_j = (Σ^−1 d)_j / √(Σ^−1)_jj"),
+        key="d is the row minus the mean, Σ the covariance matrix, and j the cell's column. Beyond ±2 is unusual.",
+    )
     view.say("A range is the prediction ± 2 standard deviations.", tone="small")
     view.invite("click another point to explain that row. Shift-click or lasso several to explain them as a whole.")
 

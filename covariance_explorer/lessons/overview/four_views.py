@@ -7,7 +7,7 @@ from covariance_explorer.lessons import common
 from covariance_explorer.lessons.common import Pair
 from covariance_explorer.lessons.outliers import headline, verdicts
 from covariance_explorer.lessons.outliers.verdicts import judge
-from covariance_explorer.live.markup import button, matrix, table
+from covariance_explorer.live.markup import button, maths, matrix, table
 from covariance_explorer.live.settings import XY
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -16,7 +16,7 @@ from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.control_chart import cloud_of
-from mvlib.plot.text import fixed, html
+from mvlib.plot.text import beside, fixed, html
 from mvlib.stats.outliers import describe
 from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.whitening import Method
@@ -24,7 +24,7 @@ from mvlib.typing import Floats
 
 
 def scene(view: View) -> None:
-    common.generator(view, s.RHO, s.STD_X, s.STD_Y, s.N)
+    common.generator(view, s.RHO, s.STD_X, s.STD_Y)
     shared = view.session.real_data or view.session[verdicts.METHOD] == "screened"
     data, alpha, verdict, cloud = view.data, view[s.ALPHA], None, None
     try:
@@ -34,11 +34,11 @@ def scene(view: View) -> None:
     common.selection(view)
 
     columns, two = view.columns, common.pair(view)
-    method = view.choice(s.METHOD, more=shared)
+    method = view.choice(s.METHOD, more=True)
     view.columns = None if columns is None else two.at
     cloud = two.drawn if verdict is None else cloud_of(verdict, cloud)
     point, grip = common.probe(view, two.model)
-    full, diagonal = (model.squared_distance(point) for model in (two.model, two.model.diagonal()))
+    full = two.model.squared_distance(point)
     view.chart(plot.probe(plot.ellipses(two.project(cloud), two.model, equal=two.equal), *point), grip)
     with view.attempt("Diagonal only against full Σ⁻¹"):
         limit = mv.t2_limit(2, n=two.model.n, alpha=alpha)
@@ -67,22 +67,36 @@ def scene(view: View) -> None:
             )
         )
 
-    view.show(matrix("Σ", two.model.cov, tone="full"), html("<span>r = {}</span>", fixed(two.model.corr[0, 1])))
-    view.say(
-        '<span class="probe">◆ Probe:</span> D² is <b class="diagonal">{}</b> by the diagonal, '
-        '<b class="full">{}</b> by the full Σ⁻¹.',
-        fixed(diagonal),
-        fixed(full),
-        tone="near",
-    )
+    view.invite('drag the <span class="probe">◆ probe</span> across the cloud, then along it. Which way is “far”?')
+    if verdict is not None and shared:
+        _worst_rows(view, verdict)
+    _probe_distance(view, two.model, point)
+    if verdict is not None and not shared:
+        _worst_rows(view, verdict)
     if in_all and len(data.names) > 2:
         view.say(
             "Σ is that of the two axes. In the other variables the probe takes the values those two predict.",
             tone="small",
         )
-    view.invite("drag the probe across the cloud, then along it. Which way does it get “far” sooner?")
     if data.recipe is None and not shared:
         view.say("A cluster of odd rows can hide from this test. The Outliers page adds a robust one.", tone="small")
+
+
+def _probe_distance(view: View, model: mv.Gaussian, point: XY) -> None:
+    """With all that is needed to check it by hand."""
+    x, mean = (
+        ", ".join(beside(a, spread / 10) for a, spread in zip(at, model.std, strict=True)) for at in (point, model.mean)
+    )
+    full, diagonal = (fixed(one.squared_distance(point)) for one in (model, model.diagonal()))
+    view.formula(
+        "Mahalanobis distance D of the probe",
+        maths('D^2 = (x − x̄)^T Σ^−1 (x − x̄) = <b class="full">{}</b>', full),
+        maths('<span class="probe">x = ({})</span> <span>x̄ = ({})</span>', x, mean),
+        html("{} {}", matrix("Σ", model.cov, tone="full"), maths("<span>r = {}</span>", fixed(model.corr[0, 1]))),
+        key="x is the probe, x̄ the mean, Σ the covariance matrix and r the correlation. "
+        f"By the diagonal of Σ alone, D² would be {diagonal}. A row's D² is its Hotelling T², and α is the share of "
+        "ordinary rows that its limit flags.",
+    )
 
 
 def _shared_verdict(view: View) -> tuple[mv.Outliers, Cloud]:
@@ -92,7 +106,6 @@ def _shared_verdict(view: View) -> tuple[mv.Outliers, Cloud]:
     headline.show(view, found)
     if not view.session.real_data:
         view.show(button("Back to classical T²", {verdicts.METHOD: verdicts.METHOD.default}, style="link"), near=True)
-    _worst_rows(view, found.chosen)
     return found.chosen, found.cloud(view)
 
 
@@ -103,7 +116,6 @@ def _classical_verdict(view: View) -> tuple[mv.Outliers, Cloud]:
     view.lead("{}.", verdict.sentence())
     if excess := describe.excess(verdict.scores, alpha):
         headline.poor_fit(view, excess)
-    _worst_rows(view, verdict)
     return verdict, view.data.cloud(view[s.SELECTED])
 
 

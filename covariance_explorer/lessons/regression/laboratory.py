@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mvlib as mv
-from covariance_explorer.live.markup import Changes, button, matrix, table
+from covariance_explorer.live.markup import Changes, button, maths, matrix, table
 from covariance_explorer.live.settings import Number, Toggle, Whole, geometric_stops
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Tab, View
@@ -19,7 +19,7 @@ X_MEAN = Number("xbar", "Mean of x", 1.0, -3, 4, 0.05, show=fixed)
 TWO = Toggle("two", "Two predictors", False)
 X_CORR = Number("r", "Predictors' correlation", 0.7, -0.95, 0.95, 0.01, show=fixed)
 FITS = Whole("fits", "Refits", MOST_FITS, 1, MOST_FITS, stops=geometric_stops(1, MOST_FITS, whole=True))
-SEED = Whole("draw", "Seed of the noise", 1, 0, 999_999)
+SEED = s.Seed("draw", "Seed of the noise", 1, 0, 999_999)
 
 
 class Spread(NamedTuple):
@@ -53,7 +53,12 @@ def scene(view: View) -> Spread:
         button("Use one predictor" if two else "Use two predictors", {TWO: not two}, style="link"),
     )
     simulated = mv.fit(refits.estimates).cov if count > 2 else np.full((2, 2), np.nan)
-    view.show(matrix("σ²(XᵀX)⁻¹", refits.theory.cov, tone="full"), matrix("simulated", simulated))
+    view.formula(
+        "The covariance of least-squares estimates",
+        matrix(maths("σ^2 (X^T X)^−1"), refits.theory.cov, tone="full"),
+        matrix("simulated", simulated),
+        key="σ is the spread of the noise, and X holds the predictors and a column of ones.",
+    )
     shares = {name: float(running[-1]) for name, running in refits.coverage.items()}
     view.side.append(
         table(

@@ -5,7 +5,7 @@ import pandas as pd
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.live.markup import table
+from covariance_explorer.live.markup import maths, table
 from covariance_explorer.live.settings import Names, Text
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -54,6 +54,11 @@ def scene(view: View) -> None:
         percent(result.r_squared),
         response,
         number(result.sigma),
+    )
+    view.formula(
+        "The covariance of least-squares estimates",
+        maths("σ^2 (X^T X)^−1, &ensp;σ ≈ {}", number(result.sigma)),
+        key="σ is the spread of the noise, and X holds the predictors and a column of ones.",
     )
     cells = [(term, f"{number(row.coef, 4)} ± {number(row.se)}") for term, row in summary.head(8).iterrows()]
     view.side.append(table(["Term", "coefficient ± se"], cells))

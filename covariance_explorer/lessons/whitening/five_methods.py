@@ -4,7 +4,7 @@ import pandas as pd
 
 import mvlib as mv
 from covariance_explorer.lessons.whitening import chosen
-from covariance_explorer.live.markup import table
+from covariance_explorer.live.markup import maths, table
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
@@ -37,6 +37,12 @@ def scene(view: View) -> None:
             "" if view[chosen.SHRINK] else " because there are too few rows to invert it",
             tone="warn",
         )
+    view.formula(
+        "Whitening",
+        maths("z = W (x − x̄), &ensp;W Σ W^T = I"),
+        key="x is a row, x̄ the mean, Σ the covariance matrix and I the identity. PCA uses the principal components; "
+        "ZCA, or zero-phase components, rotates them back; “cor” standardises first.",
+    )
     view.side.append(
         table(
             ["Method", "is best at"],

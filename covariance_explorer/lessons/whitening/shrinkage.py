@@ -1,7 +1,7 @@
 """Whitening with a shrunk covariance."""
 
 from covariance_explorer.lessons.whitening import chosen
-from covariance_explorer.live.markup import button
+from covariance_explorer.live.markup import button, maths
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
@@ -21,7 +21,12 @@ def scene(view: View) -> None:
     view.chart(plot.spectrum(data.model, model))
     view.chart(plot.heat_map(cov, "cov(z) after shrinkage", note, rows=names, columns=names, limit=1))
     view.lead("Ledoit–Wolf pulls every correlation {} of the way to zero.", percent(model.shrinkage))
-    view.say("That gives Σ an inverse even when columns nearly repeat or outnumber the rows.")
+    view.formula(
+        "Ledoit–Wolf shrinkage",
+        maths('R′ = (1 − <b class="full">{0}</b>) R + <b class="full">{0}</b> I', fixed(model.shrinkage)),
+        key="R is the correlation matrix, and I the identity. R′ has an inverse even when columns nearly repeat or "
+        "outnumber the rows. z is a whitened row.",
+    )
     view.say(
         "The price: cov(z) is not exactly I. Its diagonal runs from {} to {}.",
         fixed(cov.diagonal().min()),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covariance_explorer.lessons import common
+from covariance_explorer.lessons import common, formulas
 from covariance_explorer.lessons.whitening import chosen
 from covariance_explorer.live.markup import matrix
 from covariance_explorer.live.settings import Number
@@ -26,7 +26,6 @@ STORY = (
 )
 LAST_TURN = {
     "zca": "Rotate back, so that each z stays as close to its own column as it can.",
-    "pca": "No turn back: PCA keeps the principal axes.",
     "cholesky": "Rotate until z₁ depends on the first column alone.",
 }
 
@@ -40,7 +39,8 @@ class Progress(NamedTuple):
 
 
 def scene(view: View) -> Progress:
-    t, method = view.slider(STEP, play=8), view.choice(s.METHOD)
+    t = view.slider(STEP, play=8, high=3 if view[s.METHOD].startswith("pca") else 4)  # PCA has no last turn
+    method = view.choice(s.METHOD)
     common.generator(view, s.RHO)
     two = common.pair(view, more=True)
     data, stage = two.data, geometry.whitening_stage(two.model, method, t)
@@ -55,18 +55,21 @@ def scene(view: View) -> Progress:
         "{}",
         "Centre, and divide each column by its standard deviation." if step == 1 and method.endswith("cor") else story,
     )
+    name, lines, key = formulas.whitening_step(two.model, method, step)
+    view.formula(name, *lines, key=key)
     view.show(matrix("covariance now", stage.cov, tone="full"))
     arm, t2 = stage.apply(row) - stage.centre, two.model.squared_distance(row)
     view.say(
-        '<span class="selected">○ {}</span> is at squared radius <b>{}</b>. It ends at its T², <b>{}</b>.',
+        '<span class="selected">○ {}</span> is at squared radius <b>{}</b>. '
+        "It ends at its squared Mahalanobis distance, <b>{}</b>.",
         data.name_rows(at)[0],
         number(float(arm @ arm), 4),
         number(t2, 4),
     )
     if (p := len(data.names)) > 2:
-        whole = "" if data.t2 is None else f" Over all {p}, the row's T² is {fixed(data.t2[at[0]])}."
+        whole = "" if data.t2 is None else f" Over all {p}, the row's Hotelling T² is {fixed(data.t2[at[0]])}."
         view.say(
-            "This whitens {} and {} on their own, so that T² is for those two columns.{}",
+            "This whitens {} and {} on their own, so that distance is for those two columns.{}",
             *two.cloud.names,
             whole,
             tone="small",

@@ -28,9 +28,10 @@ export function fitted(layout, size, ranges) {
   return { ...ranges, xaxis: widen(x.range, Math.max(excess, 1)), yaxis: widen(y.range, Math.max(1 / excess, 1)) };
 }
 
-/** Whether `inner` lies within `outer`, give or take the room that Python leaves round the data. */
+/** Whether `inner` lies within `outer`, give or take the room that Python leaves round the data, and is not lost in it. */
 export function holds(outer, inner) {
-  return Object.entries(inner).every(([name, [low, high]]) => {
+  const lost = Object.entries(inner).every(([name, [low, high]]) => 3 * (high - low) < outer[name][1] - outer[name][0]);
+  return !lost && Object.entries(inner).every(([name, [low, high]]) => {
     const slack = 0.035 * (high - low);
     return outer[name][0] <= low + slack && high - slack <= outer[name][1];
   });

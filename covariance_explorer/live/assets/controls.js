@@ -111,6 +111,17 @@ function search(spec, input) {
   };
 }
 
+function closeLists(except) {
+  for (const list of document.querySelectorAll(".live .checks[open]")) if (!list.contains(except)) list.open = false;
+}
+addEventListener("pointerdown", ({ target }) => closeLists(target), true);
+addEventListener("focusin", ({ target }) => closeLists(target));
+addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape") return;
+  target.closest?.(".checks")?.firstChild.focus();
+  closeLists(null);
+});
+
 const KINDS = { slider, select, buttons, toggle, checks, search };
 
 export class Controls {

@@ -20,7 +20,7 @@ let pressed = null;
 export function rememberFocus(button) {
   pressed = {
     text: button.textContent.replace(/ [▲▼]$/, ""),
-    area: button.closest(".ask, .readouts, .below, .notes").className,
+    area: button.closest(".ask, .readouts, .below, .notes, .bar, .qr").className,
   };
 }
 

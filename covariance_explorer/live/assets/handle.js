@@ -10,12 +10,14 @@ export class Handle {
     this.panel = panel;
     this.input = input;
     const node = (this.node = element("button", { className: "handle" }));
+    const pointer = ({ clientX, clientY }) => [clientX / input.zoom, clientY / input.zoom];
     node.onpointerdown = (event) => {
-      this.grip = [this.at[0] - event.clientX, this.at[1] - event.clientY];
+      this.grip = pointer(event).map((place, k) => this.at[k] - place);
+      document.body.classList.add("live-dragged");
       node.setPointerCapture(event.pointerId);
       input.hold();
     };
-    node.onpointermove = (event) => this.grip && this.move(this.grip[0] + event.clientX, this.grip[1] + event.clientY);
+    node.onpointermove = (event) => this.grip && this.move(...pointer(event).map((place, k) => this.grip[k] + place));
     node.onlostpointercapture = () => {
       this.grip = null;
       input.release();

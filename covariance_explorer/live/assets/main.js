@@ -9,6 +9,7 @@ import { loadPlotly, Plotly, unavailable } from "./plotly-loader.js";
 import { Share } from "./share.js";
 
 const QUIET_MS = 250; // after this long without a key, a keyboard drag is over
+const SLIDE = [960, 540];
 const views = new WeakMap();
 
 /** Streamlit calls this on every rerun and on a change of theme. */
@@ -31,19 +32,29 @@ class LiveView {
     this.share = new Share();
     this.controls = new Controls(this);
     const area = (className, ...children) => element("div", { className }, ...children);
-    for (const name of ["quiz", "readouts", "notes", "charts", "below"])
+    for (const name of ["quiz", "readouts", "notes", "charts", "below", "bar", "qr", "sidenotes"])
       this[name] = area(name === "quiz" ? "ask" : name);
-    const refit = element("button", { onclick: () => this.refit() }, "Refit view");
-    const side = area(
-      "side",
-      area("tools", refit, this.share.button),
-      this.share.node,
-      this.quiz,
-      this.readouts,
-      this.notes,
+    const tool = (label, onclick, className = "") => element("button", { onclick, className }, label);
+    const tools = area(
+      "tools",
+      tool("Present", () => this.set("present", 1)),
+      this.share.button,
+      tool("Refit view", () => this.refit(), "refit"),
+      tool("Chart tools", () => this.root.classList.toggle("with-tools"), "touch"),
     );
+    const leave = tool("Exit", () => this.channel.set([["qr", ""], ["present", 0]]));
+    leave.ariaKeyShortcuts = "Escape";
+    const header = element("header", {}, this.bar, tool("QR code", () => this.set("qr", this.share.address)), leave);
+    this.folded = element("details", { className: "folded" }, element("summary", {}, "Notes"), this.sidenotes);
+    const side = area("side", tools, this.share.node, this.quiz, this.readouts, this.notes, this.folded);
     const busy = element("div", { className: "busy", role: "status" }, "Working…");
-    this.root = area("live", area("body", this.controls.node, side, this.charts, this.below), busy);
+    this.spoken = element("div", { className: "spoken", role: "status" });
+    const body = area("body", this.controls.node, side, this.charts, this.below);
+    this.root = area("live", this.qr, header, body, busy, this.spoken);
+    this.zoom = 1;
+    this.listening = new AbortController();
+    addEventListener("keydown", (event) => this.pressByKey(event), { signal: this.listening.signal });
+    addEventListener("resize", () => this.redraw(), { signal: this.listening.signal });
     this.root.dataset.frame = 0;
     this.root.onclick = ({ target }) => {
       const changes = target.closest("[data-set]")?.dataset.set;
@@ -64,7 +75,7 @@ class LiveView {
       },
     );
     this.downloads = new Downloads(this.channel);
-    this.root.firstChild.append(this.downloads.node);
+    body.append(this.downloads.node);
     this.observer = new ResizeObserver(() => this.redraw());
     this.observer.observe(document.body);
   }
@@ -72,11 +83,22 @@ class LiveView {
   close() {
     this.channel.close();
     this.observer.disconnect();
+    this.listening.abort();
     this.panels.forEach((panel) => panel.remove());
     this.root.remove();
   }
 
   // Input, for the controls, handles and charts to call.
+
+  /** A control that uses the arrow keys keeps them. A clicker's Page keys always turn the page. */
+  pressByKey(event) {
+    const busy = event.defaultPrevented || (event.key.startsWith("Arrow") && event.target.matches?.("input, select, textarea"));
+    if (busy || event.altKey || event.ctrlKey || event.metaKey || !/^\w+$/.test(event.key)) return;
+    const button = [...this.root.querySelectorAll(`[aria-keyshortcuts~="${event.key}"]`)].find((one) => one.checkVisibility());
+    if (!button) return;
+    event.preventDefault();
+    button.click();
+  }
 
   set(key, value) {
     this.channel.set([[key, value]]);
@@ -142,7 +164,11 @@ class LiveView {
     const list = (name) => Array.from({ length: page[name] }, (_, k) => parts.get(name + k));
     this.unpainted = false;
     this.controls.update(parts.get("controls"), parts.get("values"));
+    const asked = this.quiz.querySelector(".quiz");
     setMarkup(this.quiz, parts.get("quiz"));
+    if (!asked && root.dataset.frame > 0) this.quiz.querySelector(".quiz")?.scrollIntoView({ block: "nearest" });
+    for (const name of ["bar", "qr", "sidenotes"]) setMarkup(this[name], parts.get(name) ?? "");
+    this.folded.hidden = !parts.get("sidenotes");
     setMarkup(this.notes, parts.get("notes"));
     setBlocks(this.readouts, list("side"));
     setBlocks(this.below, list("below"));
@@ -161,7 +187,8 @@ class LiveView {
       this.arrange(page);
     }
     for (const panel of this.panels) if (!moving || !panel.size?.[0]) panel.measure();
-    const context = { moving, revision: page.revision, theme: (this.theme ??= this.readTheme()) };
+    const theme = { ...(this.theme ??= this.readTheme()), zoom: this.zoom };
+    const context = { moving, revision: page.revision, theme };
     const charts = this.panels.flatMap((panel, k) => (panel.spec.chart ? [[panel, chartOf(parts, k)]] : []));
     // The canvas shows every new frame at once. At rest Plotly then takes over, one chart at a time.
     for (const [panel, chart] of charts) panel.sketch(chart, context);
@@ -178,6 +205,12 @@ class LiveView {
 
   /** Let the charts fill the screen below the controls. */
   arrange(page) {
+    // Present lays everything out for a small screen, and magnifies that: text, lines and points alike.
+    const presented = Boolean(this.parts.get("bar"));
+    this.zoom = presented ? Math.max(Math.min(innerWidth / SLIDE[0], innerHeight / SLIDE[1]), 1) : 1;
+    this.root.style.setProperty("--zoom", this.zoom);
+    this.root.classList.toggle("present", presented);
+    this.root.classList.toggle("story", (this.story = page.story));
     const cells = this.panels.reduce((sum, panel) => sum + (panel.spec.wide ?? 1) * (panel.spec.high ?? 1), 0);
     const across = Math.max(Math.min(page.across, cells), 1);
     const scrolled = this.root.closest(".stMain")?.scrollTop ?? 0;

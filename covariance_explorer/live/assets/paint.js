@@ -1,10 +1,10 @@
 // Paints Plotly's scatter traces on a canvas. During a drag this stands in for Plotly, which takes too long.
 
+import { unescaped } from "./labels.js";
 import { markers } from "./markers.js";
 
 const DASHES = { dash: [9, 9], dot: [3, 3], dashdot: [9, 3, 3, 3] };
 const FAR = 20000; // a dashed line that runs far off the canvas still costs its full length
-const unescaped = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
 
 function lines(pen, trace, x, y) {
   const near = (pixel) => Math.max(-FAR, Math.min(FAR, pixel));
@@ -34,6 +34,7 @@ function texts(pen, trace, x, y, scale, theme) {
   pen.textAlign = { left: "right", center: "center", right: "left" }[horizontal];
   Object.assign(pen, { fillStyle: color, strokeStyle: theme.paper, lineWidth: 4, lineJoin: "round" });
   trace.text.forEach((escaped, i) => {
+    if (Number.isNaN(trace.x[i])) return;
     const text = unescaped(escaped);
     const at = [x.pixel(trace.x[i]), y.pixel(trace.y[i]) + size * { top: -0.25, middle: 0.35, bottom: 1 }[vertical]];
     pen.strokeText(text, ...at);
@@ -82,7 +83,7 @@ function axes(pen, x, y, theme) {
 
 /** `axis("x2")` gives that axis's range and pixels. `withAxes` is for axes that Plotly has not drawn yet. */
 export function paint(canvas, [width, height], traces, axis, theme, withAxes) {
-  const scale = window.devicePixelRatio;
+  const scale = window.devicePixelRatio * theme.zoom;
   const size = [Math.round(width * scale), Math.round(height * scale)];
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
   const pen = canvas.getContext("2d");

@@ -2,13 +2,16 @@
 // Until then, and during a drag, a canvas does.
 
 import { axisOf, fitted, holds } from "./axes.js";
+import { steer } from "./cursor.js";
 import { element, setText } from "./dom.js";
 import { Handle } from "./handle.js";
+import { uncluttered } from "./labels.js";
 import { paint } from "./paint.js";
 import { Plotly } from "./plotly-loader.js";
 import { save } from "./save.js";
 
 const TOOLS = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d"];
+const STEER = "Chart. The arrow keys move among its points or cells, and Enter selects one.";
 
 export class Panel {
   constructor(input) {
@@ -27,6 +30,7 @@ export class Panel {
       input.redraw();
     });
     this.observer.observe(this.stage);
+    steer(this, (text) => setText(input.spoken, text));
     this.refit();
   }
 
@@ -68,7 +72,7 @@ export class Panel {
     this.behind = false;
     if (!this.size[0]) return;
     if (revision !== this.revision) this.refit();
-    Object.assign(this, { revision, layout, traces, paintable: spec.paintable && !layout.xaxis.automargin });
+    Object.assign(this, { revision, layout, paintable: spec.paintable && !layout.xaxis.automargin });
     // Axes hold still while a control moves, and afterwards give way only to data that have left them.
     if (!spec.hold || !this.held || (!moving && !holds(fitted(layout, this.size, this.held), wanted)))
       this.held = wanted;
@@ -80,7 +84,9 @@ export class Panel {
     this.next = { axes, sources };
     this.behind = shifted || sources.some((source, k) => source !== this.drawn.sources[k]);
     const painted = this.behind && this.paintable;
-    if (painted) paint(this.canvas, this.size, traces, (id) => this.axis(id), theme, shifted);
+    const axis = (id) => this.axis(id);
+    if (this.behind) this.traces = this.paintable ? uncluttered(traces, axis, theme.font) : traces;
+    if (painted) paint(this.canvas, this.size, this.traces, axis, theme, shifted);
     this.node.classList.toggle("painted", painted);
     this.node.classList.toggle("shifted", painted && shifted);
 
@@ -106,7 +112,7 @@ export class Panel {
       plot_bgcolor: "rgba(0,0,0,0)",
       modebar: { bgcolor: theme.paper, color: "#858b96", activecolor: theme.ink },
       hoverlabel: { bgcolor: theme.paper, bordercolor: "#858b96", font: { color: theme.ink } },
-      dragmode: flat ? this.tool : "turntable",
+      dragmode: flat ? !this.input.story && this.tool : "turntable",
       uirevision: flat ? undefined : this.revision,
     });
     const savers = ["png", "svg"].map((format) => ({
@@ -117,8 +123,11 @@ export class Panel {
       click: () => save(this.plot, this.spec, this.size, format),
     }));
     const rows = traces.some((trace) => trace.customdata);
+    const steered = flat && !this.input.story && (rows || this.spec.click);
+    if (steered) Object.assign(this.plot, { tabIndex: 0, role: "application", ariaLabel: STEER });
+    else for (const name of ["tabindex", "role", "aria-label"]) this.plot.removeAttribute(name);
     const tools =
-      this.spec.paintable && !this.node.closest(".small")
+      this.spec.paintable && !this.node.closest(".small") && !this.input.story
         ? TOOLS.filter((tool) => rows || !/select|lasso/.test(tool))
         : [];
     const key = tools.join();
@@ -152,9 +161,11 @@ export class Panel {
       input.select(event.points.map((point) => point.customdata).filter(Number.isFinite));
     });
     plot.on("plotly_deselect", () => input.select([]));
-    plot.on("plotly_click", ({ points: [point], event }) => {
-      if (this.spec.click) input.set(this.spec.click, `${point.x},${point.y}`);
-      else if (Number.isFinite(point.customdata)) input.toggleRow(point.customdata, event?.shiftKey);
-    });
+    plot.on("plotly_click", ({ points: [point], event }) => this.pick(point, event?.shiftKey));
+  }
+
+  pick(point, keepOthers) {
+    if (this.spec.click) this.input.set(this.spec.click, `${point.x},${point.y}`);
+    else if (Number.isFinite(point.customdata) && !this.input.story) this.input.toggleRow(point.customdata, keepOthers);
   }
 }

@@ -25,9 +25,13 @@ export class Share {
     }
   }
 
+  /** Community Cloud shows the app in a frame under /~/+/. */
+  get address() {
+    return location.origin + location.pathname.replace("/~/+", "");
+  }
+
   async copy() {
-    // Community Cloud shows the app in a frame under /~/+/.
-    this.field.value = location.origin + location.pathname.replace("/~/+", "") + (this.query && `?${this.query}`);
+    this.field.value = this.address + (this.query && `?${this.query}`);
     this.node.hidden = false;
     this.field.select();
     // A classroom server on plain http has no clipboard API.
