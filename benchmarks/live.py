@@ -11,6 +11,7 @@ from tools.browser import centre, chromium, settle
 from tools.servers import Server, serve
 
 SECONDS = 3
+GESTURES = "height person people inside person cross stage rate crowd"
 DRAGS = [
     ("Overview: ρ", "", "#live-rho"),
     ("Overview: ρ at n = 100,000", "?n=100000", "#live-rho"),
@@ -20,7 +21,7 @@ DRAGS = [
     ("Overview: probe", "", "[data-handle=probe]"),
     *(
         (f"Tour, step {step}", f"tour?step={step}", f"[data-handle={key}]" if step in (1, 2, 5) else f"#live-{key}")
-        for step, key in enumerate("height person people inside person cross stage rate crowd".split(), 1)
+        for step, key in enumerate(GESTURES.split(), 1)
     ),
     ("Present: ρ", "?present=1", "#live-rho"),
     ("Covariance: axis tip", "covariance", "[data-handle=tip0]"),
@@ -31,6 +32,7 @@ DRAGS = [
     ("Distance: unit", "distance", "#live-unit"),
     ("Distance: verdicts, ρ", "distance?tab=verdicts", "#live-rho"),
     ("Whitening: scrub", "whitening", "#live-t"),
+    ("Whitening: images, ε", "whitening?tab=images", "#live-eps"),
     ("Outliers: α", "outliers", "#live-alpha"),
     ("Outliers: α, screened, with blanks", "outliers?data=blood", "#live-alpha"),
     ("Outliers: α, screened, 100,000 × 20", "outliers?by=screened&n=100000&p=20", "#live-alpha"),

@@ -4,6 +4,7 @@ import math
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from statsmodels.multivariate.cancorr import CanCorr
 
 import mvlib as mv
 from benchmarks.harness import SIZES, duration, print_table, random_frame
+from mvlib.sklearn import Whitener
 
 Job = Callable[[], Any]
 
@@ -79,6 +81,16 @@ def against_peers() -> None:
         ["Times as fast as the peer", *(f"{n:,} × {p}" for n, p in sizes)],
         ([name, *row] for name, row in cells.items()),
     )
+
+
+def whitener() -> None:
+    rows = []
+    for n, p in ((1_000, 64), (50_000, 768)):
+        x = np.cumsum(np.random.default_rng(n).normal(size=(n, p)), axis=1)  # neighbours correlate, as pixels do
+        makers = Whitener, partial(Whitener, "pca"), partial(PCA, whiten=True)
+        *ours, theirs = best(*(partial(lambda make, x: make().fit_transform(x), make, x) for make in makers))
+        rows.append([f"{n:,} × {p}", duration(theirs), *(f"{theirs / one:.2f}× ({duration(one)})" for one in ours)])
+    print_table(["`fit_transform`", "`PCA(whiten=True)`", "`Whitener()`", '`Whitener("pca")`'], rows)
 
 
 def functions(frame: pd.DataFrame) -> dict[str, Job]:
@@ -144,6 +156,7 @@ def extra_memory() -> str:
 
 def main() -> None:
     against_peers()
+    whitener()
     print(extra_memory())
     print_table(["Function", *(f"{n:,} × {p}" for n, p in SIZES)], every_function())
 

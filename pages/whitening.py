@@ -1,6 +1,6 @@
-"""The steps of a whitening, five ways to take them, and shrinkage."""
+"""The steps of a whitening, five ways to take them, shrinkage, and images."""
 
-from covariance_explorer.lessons.whitening import five_methods, shrinkage, steps
+from covariance_explorer.lessons.whitening import five_methods, forms, images, shrinkage, steps
 from covariance_explorer.shell import page
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.predictions import Question, compare
@@ -27,9 +27,21 @@ another_method = Question(
         f"Its squared radius is {pca.squared_radius:.2f}, and its T² is {pca.t2:.2f}.",
     ),
 )
+lower_floor = Question(
+    tab=images.TAB,
+    prompt="The floor ε is about to fall from 0.1 to 0.000001. Neighbouring pixels of the whitened picture will be…",
+    options=["less alike", "as alike as now", "more alike"],
+    setup={images.EPS: 0.1},
+    reveal={images.EPS: 1e-6},
+    judge=lambda before, after: (
+        compare(abs(after), abs(before)),
+        f"Their correlation goes from {before:.2f} to {after:z.2f}, which is why it looks like noise.",
+    ),
+)
 
 page.lesson(
     "How does a tilted cloud become round?",
-    [steps.TAB, five_methods.TAB, shrinkage.TAB],
-    [rotation_alone, another_method],
+    [steps.TAB, five_methods.TAB, shrinkage.TAB, images.TAB],
+    [rotation_alone, another_method, lower_floor],
+    forms={images.TAB: forms.images},
 )

@@ -1,16 +1,20 @@
 """What a scene draws on: controls, charts and sentences."""
 
+import io
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from markupsafe import Markup
+from PIL import Image
 
 from covariance_explorer.live.settings import Choice, Names, Number, Setting, Text, Toggle
 from mvlib.errors import DataError
 from mvlib.plot.chart import Chart, Spec
 from mvlib.plot.text import escaped, html
+from mvlib.typing import Floats
 
 T = TypeVar("T")
 
@@ -114,6 +118,14 @@ class BaseView:
         self.panels.append(
             {"chart": chart, "handles": handles, "click": click, "wide": wide, "high": high, "dense": dense}
         )
+
+    def picture(self, pixels: Floats, title: str, note: str, *, wide: int = 1) -> None:
+        """An image, from brightnesses between 0 and 1. A small one is drawn with sharp pixels."""
+        image, stream = Image.fromarray((255.5 * pixels.clip(0, 1)).astype("uint8")), io.BytesIO()
+        kind = "png" if pixels.size < 10_000 else "jpeg"
+        image.save(stream, kind, quality=80)
+        address = f"data:image/{kind};base64,{b64encode(stream.getvalue()).decode()}"
+        self.panels.append({"title": title, "note": note, "picture": address, "wide": wide})
 
     @contextmanager
     def attempt(self, title: str) -> Iterator[None]:

@@ -41,6 +41,7 @@ class Holder(Protocol):
 
 HOLDERS: "WeakValueDictionary[str, Any]" = WeakValueDictionary()
 _TURN = threading.RLock()
+_HURRIED = ContextVar("hurried", default=False)
 _FRAME: ContextVar[ExitStack] = ContextVar("frame")
 
 
@@ -71,6 +72,21 @@ def queue() -> threading.RLock:
     return _TURN
 
 
+class TooLarge(Exception):
+    """A large job came up in `small_jobs_only`."""
+
+
+@contextmanager
+def small_jobs_only() -> Iterator[None]:
+    """For the event loop, where a wait would stop every user. A large job ends the block."""
+    token = _HURRIED.set(True)
+    try:
+        with suppress(TooLarge):
+            yield
+    finally:
+        _HURRIED.reset(token)
+
+
 @contextmanager
 def one_frame() -> Iterator[None]:
     """A turn taken inside is kept to the end. Half-made frames could not give way, and would fill the memory."""
@@ -85,6 +101,8 @@ def turn(size: int) -> Iterator[None]:
     if size <= LARGE:
         yield
         return
+    if _HURRIED.get():
+        raise TooLarge
     with ExitStack() as own:
         _FRAME.get(own).enter_context(_TURN)
         if (room := make_room(int(WORKING * size))) < WORKING * size:

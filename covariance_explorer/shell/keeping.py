@@ -14,6 +14,7 @@ from typing import Any
 from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import budget, links
 from covariance_explorer.shell import settings as s
+from covariance_explorer.shell.predictions import BEFORE
 from covariance_explorer.shell.session import FILE, Session
 
 KEEP_VARIABLE = "COVARIANCE_EXPLORER_KEEP_MINUTES"
@@ -56,12 +57,17 @@ def snapshot(session: Session) -> dict[str, Any]:
             {key: SETTINGS[key].text(value) for key, value in values.items() if value != FILE or key != s.SOURCE.key},
         ]
         for scope, values in session.values.items()
-        if values and scope != ("data", FILE)
+        if (values or scope[0] == BEFORE) and scope != ("data", FILE)
     ]
     return {
         "secret": session.secret,
         "scopes": scopes,
-        "files": bool(session.upload or session.second or session.baseline),
+        "files": bool(
+            (session.upload and session.upload is not session.launched)
+            or session.second
+            or session.baseline
+            or session.picture
+        ),
     }
 
 
@@ -81,6 +87,7 @@ def resume(fresh: Session, text: str, link: Mapping[str, str], *, in_use: Callab
         session = Session()
         session.page = fresh.page
         session.take_files(old or fresh)
+        session.launched = fresh.launched
         if old and not in_use(old):
             session.notices = old.notices
             _KEPT.pop(old.secret, None)
@@ -90,9 +97,9 @@ def resume(fresh: Session, text: str, link: Mapping[str, str], *, in_use: Callab
             session.values.update({scope: dict(values) for scope, values in old.values.items()})
         else:
             _restore(session, request.get("scopes"))
-            if session.upload and request.get("private"):  # the launcher's file
+            if session.upload and request.get("private") and not request.get("files"):  # the launcher's file
                 session.put(s.SOURCE, FILE)
-        if request.get("files") and not (old or session.upload):
+        if request.get("files") and not old:
             session.notices.append(LOST)
     session.page, session.stale = fresh.page, True
     return session
@@ -101,9 +108,10 @@ def resume(fresh: Session, text: str, link: Mapping[str, str], *, in_use: Callab
 def _restore(session: Session, scopes: Any) -> None:
     """What is malformed or outdated keeps its default."""
     with suppress(ValueError, TypeError, AttributeError):
-        for scope, texts in scopes[:100]:
+        for names, texts in scopes[:200]:
+            if not (scope := tuple(map(str, names))) or scope[-2:] == ("data", FILE):
+                continue
+            values = session.values[scope]
             for key, text in texts.items():
                 with suppress(ValueError, KeyError, IndexError):
-                    if scope and tuple(scope) != ("data", FILE):
-                        setting = SETTINGS[key]
-                        session.values[tuple(map(str, scope))][key] = setting.parse(text) if text else setting.default
+                    values[key] = SETTINGS[key].parse(text) if text else SETTINGS[key].default

@@ -44,6 +44,8 @@ def _implies_half(session: Session) -> bool:
 
 def caveat(session: Session, used: Collection[Setting[Any]]) -> str:
     """What a copied link leaves out."""
+    if session.page == "tour":
+        return ""
     if session.private or (s.JUDGED in used and session[s.JUDGED] != "rest" and session.has_files):
         return "Your file is not in the link" + (": it opens on generated data." if session.private else ".")
     dropped = [setting.label.lower() for setting in _too_long(session, used)]

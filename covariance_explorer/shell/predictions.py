@@ -10,16 +10,16 @@ from covariance_explorer.live.markup import Changes, button
 from covariance_explorer.live.settings import SETTINGS, Toggle, Whole
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.presenting import PRESENT
-from covariance_explorer.shell.session import FILE, Session
+from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib.lazy import lazy
 from mvlib.plot.text import html
 
 R = TypeVar("R")
-_BEFORE = "before"
+BEFORE = "before"
 
-QUESTION = Whole("q", "Question", 0, 0, 3, scope="page", reset_by=(s.SOURCE, s.TAB))
-GUESS = Whole("guess", "Prediction", 0, 0, 9, scope="page", reset_by=(s.SOURCE, s.TAB, QUESTION))
+QUESTION = Whole("q", "Question", 0, 0, 3, scope="page", reset_by=(s.SOURCE,))
+GUESS = Whole("guess", "Prediction", 0, 0, 9, scope="page", reset_by=(s.SOURCE, QUESTION))
 REVEALED = Toggle("reveal", "Reveal", False, scope="page", reset_by=GUESS.reset_by)
 
 
@@ -52,26 +52,29 @@ class Question(Generic[R]):
 
 
 def remember(session: Session) -> None:
-    """Before a question changes anything, keep the settings that closing it will restore."""
-    kept = [scope for scope in session.values if scope[0] == _BEFORE]
-    if kept and any(values.get(QUESTION.key) for scope, values in session.values.items() if scope not in kept):
+    """Before a question changes anything, keep the settings that closing it will restore.
+
+    They are kept as further scopes of the session, so that they outlast a reload as any setting does.
+    """
+    if session[QUESTION] > 0 and _kept(session, session.page):
         return
-    for scope in kept:
+    for scope in _kept(session, session.page):
         del session.values[scope]
-    for scope, values in list(session.values.items()):
-        if scope != ("data", FILE) and (scope[0] != "page" or scope[1] == session.page):
-            session.values[_BEFORE, *scope] = dict(values)
+    for scope in [("app",), ("page", session.page), *(("data", source) for source in s.SOURCE.options)]:
+        session.values[BEFORE, session.page, *scope] = dict(session.values[scope])
 
 
-def close(session: Session) -> None:
-    if kept := [scope for scope in session.values if scope[0] == _BEFORE]:
-        presented = session[PRESENT]
-        session.values.pop(("data", session[s.SOURCE]), None)
-        for scope in kept:
-            session.values[scope[1:]] = session.values.pop(scope)
-        session[PRESENT], session.stale = presented, True
-    for values in session.values.values():
-        values.pop(QUESTION.key, None)
+def close(session: Session, page: str) -> None:
+    """Close the question of that page, and put back what was there before it."""
+    presented = session[PRESENT]
+    for scope in _kept(session, page):
+        session.values[scope[2:]] = session.values.pop(scope)
+    session.values["page", page].pop(QUESTION.key, None)
+    session[PRESENT], session.stale = presented, True
+
+
+def _kept(session: Session, page: str) -> list[tuple[str, ...]]:
+    return [scope for scope in session.values if scope[:2] == (BEFORE, page)]
 
 
 def sign(value: float, tolerance: float = 0.1) -> int:
@@ -87,6 +90,13 @@ def compare(value: float, other: float, tolerance: float = 0.02) -> int:
 def card(view: View, tab: Tab[Any], questions: Sequence[Question[Any]]) -> Markup:
     """The open question, or the button that opens the first. Questions bring their own data, so a file hides them."""
     session = view.session
+    if not (session.private or session[QUESTION] or session.page == "tour"):
+        for page in s.PAGES:
+            if session.values.get(("page", page), {}).get(QUESTION.key) and _kept(session, page):
+                undo = button("Close it", "close", page, style="link")
+                return html(
+                    '<p class="warn">These data belong to a question on the {} page. {}</p>', page.title(), undo
+                )
     if session.private or not questions:
         return Markup()
     number, guess, revealed = int(session[QUESTION]), int(session[GUESS]), session[REVEALED]
@@ -103,7 +113,7 @@ def card(view: View, tab: Tab[Any], questions: Sequence[Question[Any]]) -> Marku
         middle = html('<div class="row">{}</div>', Markup().join(options))
         onward = button("Reveal", "answer", number, style="main")
     prompt = html("<p><b>Predict ({} of {}).</b> {}</p>", number, len(questions), question.prompt)
-    buttons = html('<div class="row">{}{}</div>', onward, button("Close", "close", style="link"))
+    buttons = html('<div class="row">{}{}</div>', onward, button("Close", "close", session.page, style="link"))
     return html('<section class="quiz" aria-label="Predict, then reveal">{}{}{}</section>', prompt, middle, buttons)
 
 

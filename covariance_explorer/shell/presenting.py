@@ -20,8 +20,8 @@ LOCAL_ONLY = "Only this computer can open this link. For a class, start the app 
 
 
 def arrange(view: View) -> None:
-    """Of more than two charts one is shown, and a list offers the others."""
-    if len(view.panels) > 2:
+    """Of more than two charts one is shown, and a list offers the others, unless they are there to be compared."""
+    if len(view.panels) > 2 and not view.side_by_side:
         titles: dict[float, str] = {
             k: short(p["chart"].title if "chart" in p else p["title"], 40) for k, p in enumerate(view.panels, 1)
         }

@@ -22,12 +22,14 @@ from mvlib.data.generate import Recipe
 from mvlib.data.table import Table
 from mvlib.data.transform import log_name
 from mvlib.notes import listing
+from mvlib.typing import Floats
 
 T = TypeVar("T")
 FILE = "file"
 
 GAVE_WAY = "Your file was unloaded while you were away, because the server ran short of memory. Drop it in again."
 
+_SLOTS = "upload", "failed", "second", "second_failed", "baseline", "picture"
 _example = cache(example)
 
 
@@ -43,12 +45,15 @@ class Session:
         budget.HOLDERS[self.secret] = self
         self.page = self.next_page = ""
         self.upload: Upload | None = None
+        self.launched: Upload | None = None
+        """The file that the server was started with, which a restart does not lose."""
         self.failed: Upload | None = None
         """The latest file, if it could not be read. The data on show stay as they were."""
         self.second: Upload | None = None
         """New rows, to judge against a baseline."""
         self.second_failed: Upload | None = None
         self.baseline: tuple[str, Baseline] | None = None
+        self.picture: tuple[str, Floats] | None = None
         self.notices: list[str] = []
         self.news = ""
         """What the latest file changed, to be said once."""
@@ -197,7 +202,7 @@ class Session:
 
     @property
     def has_files(self) -> bool:
-        return bool(self.files or self.baseline)
+        return bool(self.files or self.baseline or self.picture)
 
     @property
     def file_bytes(self) -> int:
@@ -205,19 +210,25 @@ class Session:
 
     def take_files(self, other: "Session") -> None:
         """Share another session's files, and copy the choices that were made on them."""
-        for name in ("upload", "failed", "second", "second_failed", "baseline", "twins"):
+        for name in (*_SLOTS, "twins"):
             setattr(self, name, getattr(other, name))
         self.values["data", FILE] = dict(other.values["data", FILE])
         self.twins.add(self)
 
     def forget(self, notice: str = "") -> None:
         """Drop every uploaded file, and all that came from them; in duplicates of this tab too."""
+        mine = {name: file for name in _SLOTS if (file := getattr(self, name))}
         for session in list(self.twins):
             with session.lock:
-                if session.has_files and (session is not self or notice):
+                if not (shared := [name for name, file in mine.items() if getattr(session, name) is file]):
+                    continue
+                if session is not self or notice:
                     session.notices.append(notice or "Your files were forgotten in another tab.")
-                session.second = session.second_failed = session.baseline = None
-                session._replace(None)
+                for name in shared:
+                    setattr(session, name, None)
+                if "upload" in shared:
+                    session._replace(None)
+                session.drop_results()
                 session.stale = True
 
     def drop_results(self) -> None:

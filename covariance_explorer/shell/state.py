@@ -21,7 +21,8 @@ def begin(page: str) -> Session:
         fresh, link = Session(), st.query_params.to_dict()
         fresh.page = page
         if (name := os.environ.get(FILE_VARIABLE)) and (path := Path(name)).is_file():
-            fresh.show(_launched(path, path.stat().st_mtime_ns))
+            fresh.launched = _launched(path, path.stat().st_mtime_ns)
+            fresh.show(fresh.launched)
         links.restore(fresh, link)
         st.session_state["visit"] = Visit(fresh, internals.session_id(), link)
     current = session()

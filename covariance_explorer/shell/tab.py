@@ -20,6 +20,10 @@ class View(BaseView):
         self.session = session
         self.columns: tuple[int, ...] | None = None
         """The columns in which this view needs a number, for the note on rows left out. None means all."""
+        self.side_by_side = False
+        """Whether its charts only make sense together."""
+        self.shows_picture = False
+        """Whether it shows the user's own picture, which a link leaves out."""
 
     @lazy
     def data(self) -> Dataset:

@@ -53,7 +53,7 @@ class Upload:
     def read(cls, name: str, content: bytes, options: Mapping[str, Any] | None = None) -> "Upload":
         options = {key: value for key, value in (options or {}).items() if value is not None}
         try:
-            with _within_budget(len(content)):
+            with within_budget(len(content)):
                 table = read_table(content, **{key: options[key] for key in options if key != "text_only"})
         except DataError as error:
             content = b"" if isinstance(error, LimitError) else content  # no option would make it fit
@@ -123,7 +123,7 @@ class Upload:
 
 
 @contextmanager
-def _within_budget(file_size: int) -> Iterator[None]:
+def within_budget(file_size: int) -> Iterator[None]:
     """The reader says how large the table will be before it builds it. A large one waits its turn, and must fit."""
     cleared = 0
     with ExitStack() as stack:

@@ -54,6 +54,11 @@ class Visit(Connection):
         keeping.seen(self.session)
         return {"stale": self.session.stale}
 
+    def answer_at_once(self, request: Mapping[str, Any]) -> bytes | None:
+        with budget.small_jobs_only():
+            return super().answer_at_once(request)
+        return None
+
     def note_use(self) -> None:
         self.session.last_used = time.monotonic()
         keeping.seen(self.session)
@@ -76,8 +81,8 @@ class Visit(Connection):
                 self.tab.handlers[key](session, text)
             elif key in ("ask", "answer"):
                 self._predict(int(text), reveal=key == "answer")
-            elif key == "close":
-                predictions.close(session)
+            elif key == "close" and (text == session.page or text in s.PAGES):
+                predictions.close(session, text)
             elif key == "qr":
                 self._qr_address = text[:500]
             elif key == "resume" and not self.resumed:
@@ -114,6 +119,7 @@ class Visit(Connection):
         if not moving:
             others |= {"memory": keeping.snapshot(session), "downloads": self._downloads()}
             others |= {"link": links.query(session, view.used), "caveat": links.caveat(session, view.used)}
+            others["caveat"] = "Your picture is not in the link." if view.shows_picture else others["caveat"]
             others |= {"path": session.page, "selected": session[s.SELECTED]}
             others["bar"] = presenting.bar(self._title, self._tabs, self.tab) if presented else ""
             address = presented and self._qr_address

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
 from mvlib.errors import DataError
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, collinearity, group_codes, matrix, side_by_side
+from mvlib.stats._core.factor import Factor
 from mvlib.stats.covariance.empirical import fit_rows
 from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Data, Floats, Labelled
@@ -15,7 +17,7 @@ from mvlib.typing import Data, Floats, Labelled
 
 def canonical_axes(left: Floats, cross: Floats, right: Floats) -> tuple[Floats, Floats, Floats]:
     """Correlations and both sides' weights, from their whitening matrices and their cross-covariance."""
-    u, correlations, vt = np.linalg.svd(left @ cross @ right.T, full_matrices=False)
+    u, correlations, vt = lapack.dgesdd(left @ cross @ right.T, full_matrices=False)[:3]
     signs = np.sign(u[np.abs(u).round(9).argmax(axis=0), np.arange(u.shape[1])])  # the same on every machine
     return np.minimum(correlations, 1), left.T @ u * signs, right.T @ vt.T * signs
 
@@ -85,11 +87,10 @@ def cca(x: Data, y: Data) -> Canonical:
     """
     left, right, both = side_by_side(x, y)
     joint, complete = fit_rows(both)
-    at = np.split(np.arange(joint.p), [left.shape[1]])
-    mean, n = np.asarray(joint.mean), joint.n or 0
-    a, b = (
-        Gaussian.from_factor(mean[j], joint.factor.select(j), side) for j, side in zip(at, (left, right), strict=True)
-    )
+    k, mean, n = left.shape[1], np.asarray(joint.mean), joint.n or 0
+    root, r = joint.factor.matrix, int(joint.factor.basis.searchsorted(k))
+    a = Gaussian.from_factor(mean[:k], Factor(root[:r, :k], joint.factor.basis[:r]), left)
+    b = Gaussian.from_factor(mean[k:], joint.factor.select(np.arange(k, joint.p)), right)
     if min(a.rank, b.rank) == 0:
         raise DataError("Every column on one side has one value only; give each side a column that varies.")
     if n < a.rank + b.rank + 2:
@@ -97,7 +98,7 @@ def cca(x: Data, y: Data) -> Canonical:
             f"{joint.p} columns need at least {joint.p + 2} complete rows, or the sides match perfectly by chance; "
             f"there are {n}. Choose fewer columns."
         )
-    cross = np.asarray(joint.cov)[np.ix_(at[0], at[1])]
+    cross = root[:, :k].T @ root[:, k:]
     correlations, wx, wy = canonical_axes(a.factor.whitener, cross, b.factor.whitener)
     notes = list(both.note_left_out(complete))
     notes += [

@@ -11,7 +11,7 @@ from mvlib.lazy import lazy
 from mvlib.notes import Note, listing, too_few_rows
 from mvlib.stats._core import Result, Rows, collinearity, floats, frozen, matrix, points, vector
 from mvlib.stats._core.factor import Factor, from_cov
-from mvlib.stats._core.validation import checked_covariance
+from mvlib.stats._core.validation import checked_covariance, checked_factor
 from mvlib.stats.ellipse import Ellipse, Kind, squared_radius
 from mvlib.stats.whitening import Method, Whitening
 from mvlib.typing import Data, Floats, Ints, Labelled, Names
@@ -46,9 +46,9 @@ class Gaussian(Result):
             columns = columns or tuple(cov.columns)
             order = cov.columns.get_indexer(list(columns))
             cov = cov.loc[list(columns), list(columns)] if set(cov.index) == set(columns) else cov.iloc[order, order]
-        values = checked_covariance(cov)
-        centre = _per_column(mean, len(values), "mean")
-        vars(self).update(_mean=frozen(centre), factor=from_cov(values), columns=columns, labelled=bool(columns))
+        factor = checked_factor(cov)
+        centre = _per_column(mean, factor.matrix.shape[1], "mean")
+        vars(self).update(_mean=frozen(centre), factor=factor, columns=columns, labelled=bool(columns))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Gaussian cannot be changed; make a new one.")
@@ -261,11 +261,13 @@ class Gaussian(Result):
             raise DataError(f"An ellipse needs two columns, not {self.p}; choose them with .marginal([a, b]).")
         return Ellipse(self._mean, self.factor, squared_radius(level, kind, self.n), level, kind, self.columns)
 
-    def whitening(self, method: Method = "zca") -> Whitening:
+    def whitening(self, method: Method = "zca", *, eps: float = 0) -> Whitening:
         """The map z = W(x − mean) under which the covariance is the identity.
 
         Parameters:
             method: "zca", "zca-cor", "pca", "pca-cor" or "cholesky". The `whitening` module has each one's W.
+            eps: A floor added to every eigenvalue λ, so that cov(z) has eigenvalues λ/(λ + eps). Above 0, every
+                column stays, and there may be fewer rows than columns.
         Returns:
             A `Whitening`.
         References:
@@ -274,8 +276,9 @@ class Gaussian(Result):
         >>> Gaussian(0, [[4, 0], [0, 1]]).whitening("zca").whiten([2, 3]).tolist()
         [1.0, 3.0]
         """
-        self.require_rows()
-        return Whitening.of(self._mean, self.factor, method, self.columns, self.labelled)
+        if not eps:
+            self.require_rows()
+        return Whitening.of(self._mean, self.factor, method, self.columns, self.labelled, eps=eps)
 
     def positions(self, columns: Iterable[Hashable]) -> Ints:
         """The positions of columns. An integer that is not a name counts as a position."""

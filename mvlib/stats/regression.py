@@ -1,5 +1,6 @@
 """Least squares, and the covariance of its coefficients."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -60,7 +61,7 @@ class Regression(Result):
 
     @property
     def se(self) -> Labelled:
-        return vector(self.sigma * np.linalg.norm(self.root, axis=0) + self._gaps, self._names, "se")
+        return vector(self.sigma * np.sqrt(np.vecdot(self.root.T, self.root.T)) + self._gaps, self._names, "se")
 
     @property
     def leverage(self) -> Labelled:
@@ -151,7 +152,7 @@ def ols(x: Data, y: Data) -> Regression:
     joint, complete = fit_rows(both, least_share=0.01)  # use QR wherever XᵀX would lose over two digits
     n, p, mean = joint.n or 0, left.shape[1], np.asarray(joint.mean)
     varying = int(np.count_nonzero(joint.factor.std[:p]))
-    r = int(np.sum(joint.factor.basis < p))
+    r = int(joint.factor.basis.searchsorted(p))
     if n < r + 2:
         raise DataError(
             f"A fit of {counted(varying, 'predictor')} needs at least {varying + 2} complete rows; there are {n}. "
@@ -163,7 +164,7 @@ def ols(x: Data, y: Data) -> Regression:
     explained, rest = joint.factor.matrix[:r, p], joint.factor.matrix[r:, p]
     slopes = explained @ factor.whitener
     root = np.zeros((r + 1, p + 1))
-    root[0, 0], root[1:, 0], root[1:, 1:] = np.sqrt((n - 1) / n), -factor.whitener @ mean[:p], factor.whitener
+    root[0, 0], root[1:, 0], root[1:, 1:] = math.sqrt((n - 1) / n), -factor.whitener @ mean[:p], factor.whitener
     names = left.columns or tuple(f"x{j + 1}" for j in range(p))
     notes = [*both.note_left_out(complete), *collinearity.exact(factor, names)]
     total = joint.factor.std[p] ** 2
@@ -171,8 +172,8 @@ def ols(x: Data, y: Data) -> Regression:
         terms=("(intercept)" if "intercept" in names else "intercept", *names),
         labelled=left.labelled,
         estimate=np.concatenate([[mean[p] - slopes @ mean[:p]], slopes]),
-        root=root / np.sqrt(n - 1),
-        sigma=float(np.sqrt(rest @ rest * (n - 1) / (n - r - 1))),
+        root=root / math.sqrt(n - 1),
+        sigma=math.sqrt(rest @ rest * (n - 1) / (n - r - 1)),
         df=n - r - 1,
         r_squared=float(explained @ explained / total) if total else 0.0,
         predictors=Gaussian.from_factor(mean[:p], factor, left),

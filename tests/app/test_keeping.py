@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from covariance_explorer.lessons.overview import four_views
 from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import budget, keeping, links
 from covariance_explorer.shell import settings as s
@@ -66,11 +67,21 @@ def test_a_change_made_on_a_lost_file_does_not_reach_the_link(opened):
     assert links.query(visit.session, SETTINGS.values()) == "alpha=0.05"
 
 
-def test_forgetting_reaches_a_duplicated_tab(old):
-    twin = Session()
-    twin.take_files(old)
+def test_forgetting_reaches_a_duplicated_tab_but_not_a_file_of_its_own(old):
+    twin, other = Session(), Session()
+    for session in (twin, other):
+        session.take_files(old)
+    other.open("other.csv", b"a,b\n1,2\n3,5\n4,4\n")
     old.forget()
-    assert not twin.has_files
+    assert (old.has_files, twin.has_files, other.has_files) == (False, False, True)
+
+
+def test_a_drag_that_grows_large_leaves_the_event_loop(opened):
+    visit = opened("p=6", four_views.TAB)
+    visit._quick = True
+    request = {"client": "a", "seq": 1, "moving": True, "changes": [("n", 1, "100000")]}
+    assert visit.answer_at_once(request) is None
+    assert b"of 100,000 rows" in visit.answer(request)
 
 
 @pytest.fixture

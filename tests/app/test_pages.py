@@ -59,7 +59,7 @@ def test_every_tab_is_on_its_page_opens_on_a_picture_and_gives_its_own_link(page
     assert app.title[0].value.endswith("?")
     assert not app.warning
     assert app.session_state["visit"].tab is tab
-    assert json.loads(parts(app)["panel0"])["chart"]
+    assert {"chart", "picture"} & set(json.loads(parts(app)["panel0"]))
     is_first = not app.tabs or app.tabs[0].label == tab.title
     assert json.loads(parts(app)["link"]) == (
         "" if is_first else "k=250&tab=new" if tab.key == "new" else f"tab={tab.key}"
@@ -71,7 +71,7 @@ def test_every_tab_is_on_its_page_opens_on_a_picture_and_gives_its_own_link(page
     [
         ("covariance", ["turn negative", "positively", "deeper"]),
         ("distance", ["larger", "the same", "more often"]),
-        ("whitening", ["not yet white", "just as far"]),
+        ("whitening", ["not yet white", "just as far", "less alike"]),
         ("outliers", ["few or none", "more often"]),
         ("regression", ["negatively", "negatively", "less often"]),
         ("dependence", ["√λ₁", "gain nothing"]),

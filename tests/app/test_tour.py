@@ -14,7 +14,7 @@ from covariance_explorer.lessons.distance import three_steps, verdicts
 from covariance_explorer.lessons.tour import guide
 from covariance_explorer.lessons.whitening import steps
 from covariance_explorer.live.settings import SETTINGS
-from covariance_explorer.shell import links, presenting
+from covariance_explorer.shell import keeping, links, presenting
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.predictions import Question
 from mvlib.plot import geometry
@@ -42,7 +42,7 @@ def words(visit):
         ("step=7&stage=4", f"= {D2:.1f}"),
         ("step=8", f"= {D2:.1f} >"),
         ("step=9&crowd=3", "T² flags 3 and the robust limit 3"),
-        ("step=9&crowd=60", "T² flags 0 and the robust limit 60"),
+        ("step=9&crowd=50", "T² flags 0 and the robust limit 50"),
     ],
 )
 def test_each_step_has_one_picture_one_gesture_and_the_right_number(opened, query, expected):
@@ -77,15 +77,19 @@ def test_the_matrices_of_the_steps_multiply_to_w(opened, method):
     assert ("Rotate" in words(opened(f"t=4&method={method}", steps.TAB))) != method.startswith("pca")
 
 
-def test_closing_a_prediction_restores_what_was_there(opened):
+@pytest.mark.parametrize("reloaded", [False, True])
+@pytest.mark.parametrize("query", ["", "data=iris&x=petal_width&fade=0.4&rho=0.2"])
+def test_closing_a_prediction_restores_what_was_there(opened, query, reloaded):
     question = Question(tab=verdicts.TAB, prompt="", options=[], setup={s.P: 10}, reveal={s.RHO: 0.8}, judge=None)
-    visit = opened("data=iris&x=petal_width&fade=0.4&rho=0.2")
+    visit = opened(query)
     visit.show(three_steps.TAB, [question], [three_steps.TAB, verdicts.TAB])
     before = links.query(visit.session, SETTINGS.values())
     for event in ("ask", "answer", "ask"):
         visit.apply(event, "1")
     assert (visit.session[s.P], visit.session[three_steps.FADE]) == (10, 1)
-    visit.apply("close", "1")
+    if reloaded:
+        visit.apply("resume", json.dumps(keeping.snapshot(visit.session) | {"same": True}))
+    visit.apply("close", visit.session.page)
     assert links.query(visit.session, SETTINGS.values()) == before
 
 

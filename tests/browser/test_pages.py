@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import mvlib as mv
 from tools.browser import centre
@@ -56,6 +57,7 @@ def test_a_repeated_code_is_missing_by_default(visit, inputs):
 
 def test_covariance_follows_a_dragged_tip_and_a_dragged_point(visit):
     tab = visit("covariance?n=30")
+    start = tab.page.locator(".lead").inner_text()
     x, y = centre(tab.page.locator("[data-handle=tip0]"))
     tab.drag("[data-handle=tip0]", -20, 230)
     assert "The correlation is −0." in tab.text
@@ -63,7 +65,7 @@ def test_covariance_follows_a_dragged_tip_and_a_dragged_point(visit):
     before = tab.page.locator(".lead").inner_text()
     tab.press("Add a point").drag("[data-handle=move]", 300, -10)
     assert tab.page.locator(".lead").inner_text() != before
-    assert tab.press("Reset").page.locator(".lead").inner_text() == before
+    assert tab.press("Reset").page.locator(".lead").inner_text() == start
 
 
 def test_a_heat_map_click_picks_the_pair(visit):
@@ -85,7 +87,7 @@ def test_whitening_plays_to_the_identity_and_downloads(visit, inputs):
     tab = visit("whitening?t=3.5").upload(inputs / "b_missing_cells.csv")
     tab.page.get_by_role("button", name="Play").click()
     tab.page.wait_for_url("**t=4*")
-    assert tab.settle().page.locator(".matrix td").all_inner_texts() == ["1.00", "0", "0", "1.00"]
+    assert tab.settle().page.locator(".cells").last.locator("span").all_inner_texts() == ["1.00", "0", "0", "1.00"]
     rows = list(csv.reader(io.StringIO(tab.download("Whitened table").decode("utf-8-sig"))))
     assert (len(rows), rows[2]) == (31, ["2", "", "", "", ""])
     assert sum(float(z) ** 2 for z in rows[17][1:]) == pytest.approx(12.973, abs=1e-3)
@@ -103,7 +105,12 @@ def test_outliers_can_be_left_out_put_back_and_explained(visit, inputs):
 
 
 def test_a_saved_baseline_judges_a_second_file_in_another_session(visit, inputs):
-    saved = visit("outliers?tab=new&new=file").upload(inputs / "clean.csv").download("Save this baseline")
+    saved = (
+        visit("outliers?tab=new&new=file")
+        .upload(inputs / "clean.csv")
+        .press("Classical")
+        .download("Save this baseline")
+    )
     tab = visit("outliers?tab=new&new=saved").upload(saved[:99], "cut.json", zone=1).expect("damaged")
     tab.upload(saved, "baseline.json", zone=1).upload(inputs / "b_new_rows.csv", zone=2).expect("1 of 10 rows flagged")
     assert "19.086" in tab.text
@@ -173,3 +180,18 @@ def test_a_shift_offers_a_baseline_whose_end_can_be_dragged(visit, inputs):
     tab.expect("against rows 1 to 90: 10 of 10 rows")
     assert tab.drag('[data-handle="baseline end"]', -120) >= 3
     assert re.search(r"against rows 1 to [67]\d", tab.text)
+
+
+def test_a_picture_is_whitened_live_stays_out_of_the_link_and_can_be_forgotten(visit, tmp_path):
+    Image.effect_mandelbrot((600, 400), (-2, -1, 1, 1), 50).save(path := tmp_path / "mine.jpg")
+    tab = visit("whitening?tab=images")
+    shown = lambda: tab.page.locator(".live img").first.get_attribute("src")  # noqa: E731
+    example = shown()
+    tab.page.get_by_role("button", name="Use your own picture").click()
+    tab.page.locator("input[type=file]").last.set_input_files(path)
+    tab.expect("Remove mine.jpg").page.keyboard.press("Escape")
+    assert shown() != example
+    assert "Your picture is not in the link" in tab.press("Copy link").text
+    tab.press("Forget my files")
+    assert shown() == example
+    assert tab.drag("#live-eps", -60) >= 3

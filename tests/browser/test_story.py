@@ -6,7 +6,8 @@ import pytest
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 SMALLEST_TEXT = """() => {
-    const zoom = document.querySelector(".live").getBoundingClientRect().width / document.querySelector(".live").offsetWidth;
+    const live = document.querySelector(".live");
+    const zoom = live.getBoundingClientRect().width / live.offsetWidth;
     const words = [...document.querySelectorAll(".live *")].filter((node) => node.checkVisibility()
         && !node.closest(".spoken") && [...node.childNodes].some((child) => child.nodeType == 3 && child.data.trim()));
     return zoom * Math.min(...words.map((node) => parseFloat(getComputedStyle(node).fontSize)));
@@ -81,4 +82,6 @@ def test_the_names_on_the_correspondence_map_do_not_cover_each_other(visit):
     assert len(boxes) == 14
     for a, b in combinations(boxes, 2):
         sides = (("x", "width"), ("y", "height"))
-        assert min(min(a[at] + a[size], b[at] + b[size]) - max(a[at], b[at]) for at, size in sides) < 5
+        assert (
+            min(min(a[at] + a[size], b[at] + b[size]) - max(a[at], b[at]) for at, size in sides) < 10
+        )  # their halos may touch

@@ -44,7 +44,7 @@ def scene(view: View) -> mv.Gaussian:
     chart = plot.rectangles(cloud, model, count=int(count), centred=centred, equal=two.equal)
     chart.add(*marks.contour(model.ellipse(), None if weights is None else "weighted: 95% of the data"))
     if not centred:
-        plot.outline(chart, shown.ellipse(), "what XXᵀ/N claims", style.FLAGGED)
+        plot.outline(chart, shown.ellipse(), "what the uncentred average claims", style.FLAGGED)
     elif weights is not None:
         plot.outline(chart, two.model.ellipse(), "unweighted")
     view.revision += f" {centred}"
@@ -67,7 +67,7 @@ def scene(view: View) -> mv.Gaussian:
     view.formula(
         "The sample covariance matrix" if centred else "The uncentred average",
         total,
-        matrix("Σ" if centred else "XXᵀ/N", shown.cov, tone="full" if centred else "flagged"),
+        matrix("Σ" if centred else "average", shown.cov, tone="full" if centred else "flagged"),
         key="xᵢ is row i, x̄ or μ is the mean, and r is the correlation.",
     )
     if weights is not None:

@@ -82,7 +82,7 @@ def scene(view: View) -> mv.Gaussian:
     view.formula(
         "The covariance matrix and its ellipse",
         html("{} <span>{}</span>", matrix("Σ", model.cov, tone="full"), "a circle" if ellipse.is_round else direction),
-        maths("(x − x̄)^T Σ^−1 (x − x̄) = {}", fixed(ellipse.radius_sq)),
+        maths("(x − x̄)^T Σ^−1 (x − x̄) = {}", number(model.ellipse(level, kind=kinds[0]).radius_sq)),
         key="The ellipse is every point x at one Mahalanobis distance from the mean x̄. Its axes are the eigenvectors "
         "of Σ.",
     )

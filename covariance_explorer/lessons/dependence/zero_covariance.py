@@ -15,6 +15,7 @@ def scene(view: View) -> mv.Recoding:
     for shape, (cloud, model, recoding) in found.items():
         note = f"r = {fixed(recoding.r)}; dependence √λ₁ = {fixed(recoding.best)}"
         view.chart(plot.pair(cloud, model, binned.SHAPES[shape], note, equal=True))
+    view.side_by_side = True
     view.lead("Four clouds, one ellipse: each has zero covariance. Only the first pair is independent.")
     view.formula(
         "The maximal correlation",

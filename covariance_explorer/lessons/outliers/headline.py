@@ -66,7 +66,11 @@ def formula(view: View, found: Verdicts) -> None:
         "Hotelling's T²",
         maths("T^2 = (x − x̄)^T Σ^−1 (x − x̄)"),
         key=f"This is the squared Mahalanobis distance of a row x, with mean x̄ and covariance matrix Σ.{how} "
-        "The limit flags a share α of ordinary rows.",
+        + (
+            "About a share α of the flags may be false."
+            if found.chosen.fdr
+            else "The limit flags a share α of ordinary rows."
+        ),
     )
 
 

@@ -48,7 +48,7 @@ def scene(view: View) -> Verdicts:
         view.show(
             button(f"Leave out the {count:,} {'selected' if view[s.SELECTED] else 'flagged'} and refit", "leave out")
         )
-    view.invite("click a row in a chart or the list, then open “Why”.")
+    view.invite("click a row, then open “Why”.")
     if over_time.has_runs(found):
         view.below.append(over_time.listed(found.data, over_time.find(found)))
     row_list.show(view, found, leave_one_out)

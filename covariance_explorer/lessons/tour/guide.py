@@ -56,6 +56,7 @@ def scene(view: View) -> None:
 def _turn(session: Session, text: str) -> None:
     before = session[STEP]
     session.set_text(STEP, text)
+    session[people.PERSON] = None  # each step's words describe where that person starts
     session.stale |= len(STEPS) in (before, session[STEP])  # the last step has Streamlit's uploader
 
 

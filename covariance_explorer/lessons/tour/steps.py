@@ -17,16 +17,16 @@ from mvlib import plot
 from mvlib.plot import geometry, marks, style
 from mvlib.plot.chart import axis, plane
 from mvlib.plot.text import fixed, html, number, percent
-from mvlib.plot.whitening import STEPS
 
-DRAWN = Whole("people", "Rectangles drawn", 6, 1, 200, stops=geometric_stops(1, 200, whole=True), scope="page")
-INSIDE = Number("inside", "Share it should hold", 0.5, 0.1, 0.99, 0.01, show=percent, scope="page")
-CROSS = Number("cross", "Off-diagonal terms", 0.0, 0, 1, 0.01, show=percent, scope="page")
-STAGE = Number("stage", "Whitening", 0.0, 0, 4, 0.01, show=lambda t: STEPS[math.ceil(t)], scope="page")
+MOVES = "at the start", "moved", "turned", "squeezed", "turned back"
+DRAWN = Whole("people", "Rectangles drawn", 20, 1, 200, stops=geometric_stops(1, 200, whole=True), scope="page")
+INSIDE = Number("inside", "Size, as a percentage to hold", 0.5, 0.1, 0.99, 0.01, show=percent, scope="page")
+CROSS = Number("cross", "Off-diagonal numbers", 0.0, 0, 1, 0.01, show=percent, scope="page")
+STAGE = Number("stage", "Whitening", 0.0, 0, 4, 0.01, show=lambda t: MOVES[math.ceil(t)], scope="page")
 RATE = Number(
-    "rate", "False-alarm rate α", 0.01, 0.001, 0.2, stops=geometric_stops(0.001, 0.2), show=percent, scope="page"
+    "rate", "Share to flag, α", 0.01, 0.001, 0.2, stops=geometric_stops(0.001, 0.2), show=percent, scope="page"
 )
-CROWD = Whole("crowd", "Made-up people", 3, 1, 80, scope="page")
+CROWD = Whole("crowd", "Made-up people", 3, 1, 50, scope="page")
 PURPLE = toned("probe", "purple person")
 
 
@@ -36,6 +36,8 @@ def z_score(view: View) -> None:
     top = 1.15 * bars.layout["yaxis"]["range"][1]
     axes = axis(people.NAMES[0], people.HEIGHTS), axis("number of adults", (0, top))
     chart = plane("The heights of 400 adults", "A taller bar means more people of that height.", *axes).add(
+        marks.boxes(mean - 2 * spread, mean + 2 * spread, 0, top, style.DIAGONAL, 0.07),
+        marks.label(mean + 2 * spread, 0.75 * top, "ordinary ", style.DIAGONAL, "middle left"),
         *bars.traces,
         marks.line([mean, mean], [0, top]),
         marks.label(mean, 0.95 * top, "mean ", style.FULL, "middle left"),
@@ -52,7 +54,7 @@ def z_score(view: View) -> None:
         fixed(mean, 0),
         fixed(spread, 0),
     )
-    view.invite("drag the {} left and right. Where do they stop being ordinary?", PURPLE)
+    view.invite("the purple marker is a person. Drag it left and right, out of the ordinary range.")
     view.formula("The z-score", maths("z = {}", formulas.z_score(height, mean, spread)))
 
 
@@ -76,11 +78,12 @@ def two_variables(view: View) -> None:
 
 def covariance(view: View) -> None:
     chart = plot.rectangles(people.cloud(), model(), count=int(view.slider(DRAWN)))
-    people.show(view, chart, "A rectangle for each person", "It reaches from the mean of both to that person.")
+    people.show(view, chart, "A rectangle for each person", "Only some of them are drawn.")
     view.tell(
-        'A rectangle\'s area counts as <span class="positive">positive</span> for someone tall and heavy, or short and '
-        'light, and as <span class="negative">negative</span> otherwise. The average area is the <b>covariance</b>. '
-        "It is positive here, so height and weight tend to rise together."
+        "Draw a rectangle from the point of mean height and mean weight to each person. "
+        'Its area counts as <span class="positive">positive</span> for someone tall and heavy, or short and '
+        'light, and as <span class="negative">negative</span> otherwise. The average area is the <b>covariance</b>, '
+        "and it is positive because height and weight tend to rise together."
     )
     view.invite("slide to draw more rectangles. Which colour wins?")
     areas = (people.values() - model().mean).prod(axis=1)
@@ -89,7 +92,8 @@ def covariance(view: View) -> None:
     view.formula(
         "The covariance",
         html("{} = <b>{}</b>", fraction(total, f"{len(areas)} − 1"), number(model().cov[0, 1])),
-        key="These are the areas of all 400 people. We divide by one fewer, since the mean came from the same people.",
+        key="On top are the positive and the negative areas of all 400, each added up. Dividing by one fewer is a "
+        "standard small correction.",
     )
 
 
@@ -97,10 +101,15 @@ def ellipse(view: View) -> None:
     shape = model().ellipse(level := view.slider(INSIDE))
     inside = np.mean(model().squared_distance(people.values()) <= shape.radius_sq)
     chart = people.scatter().add(*people.mean(), *marks.contour(shape, f"drawn for {percent(level)}", fill=0.08))
-    people.show(view, chart, "The covariance ellipse", f"It holds {inside:.0%} of these adults.")
+    people.show(
+        view,
+        chart,
+        "The covariance ellipse",
+        f"It holds {inside:.0%} of these adults. Real data never match it exactly.",
+    )
     view.tell(
         "A <b>variance</b> is a standard deviation, squared. The two variances and the covariance go in a small table, "
-        'or matrix, called Σ (“sigma”). It describes an <span class="full">ellipse</span>: the variances set its width '
+        'or matrix, called Σ (“sigma”). It describes an oval, or <span class="full">ellipse</span>: the variances set its width '
         "and height, and the covariance tilts it."
     )
     view.invite("slide to grow the ellipse. Its shape never changes.")
@@ -132,7 +141,9 @@ def diagonal_only(view: View) -> None:
         fraction(maths("({})^2", toned("probe", fixed(gap, 1))), toned("diagonal", number(variance)))
         for gap, variance in zip(d, model().cov.diagonal(), strict=True)
     )
-    view.formula("Squared distance, by the variances", html('{} + {} = <b class="diagonal">{}</b>', *terms, fixed(d2)))
+    view.formula(
+        "The distance squared, by the variances", html('{} + {} = <b class="diagonal">{}</b>', *terms, fixed(d2))
+    )
 
 
 def mahalanobis(view: View) -> None:
@@ -141,25 +152,19 @@ def mahalanobis(view: View) -> None:
     note = "Each curve joins the points that are as far as the purple person."
     people.show(view, chart, "A distance that follows the tilt", note)
     view.tell(
-        "Dividing by the whole matrix Σ means multiplying by its inverse, Σ⁻¹. Its terms off the diagonal add distance "
-        "for going against the trend, and take some away for going with it. The result is the <b>Mahalanobis "
-        "distance</b>, D."
+        "The remedy is to divide by the whole matrix Σ, which is written as multiplying by Σ⁻¹, its inverse. Its "
+        "numbers off the diagonal add distance across the tilt of the dots, and take some away along it. The result is "
+        "the squared <b>Mahalanobis distance</b>, D²."
     )
-    view.invite("slide the off-diagonal terms in. The curve tilts to fit the cloud.")
-    form = geometry.faded_precision(model(), share)
-    own, cross = float(form.diagonal() @ d**2), float(2 * form[0, 1] * d[0] * d[1])
-    terms = f"{fixed(own)} {'−' if cross < 0 else '+'} {fixed(abs(cross))}"
+    view.invite("slide to bring in those off-diagonal numbers. The curve tilts to fit the dots.")
+    before, now = (float(d @ geometry.faded_precision(model(), part) @ d) for part in (0, share))
+    line = '<span class="diagonal">{}</span> {} <span class="full">{} = <b>{}</b></span>'
     view.formula(
-        "Squared Mahalanobis distance" if share == 1 else f"{share:.0%} of the way to D²",
-        maths(
-            'D^2 = <span class="probe">d</span>^T <span class="full">Σ^−1</span> <span class="probe">d</span> '
-            '{} <span class="full">{} = <b>{}</b></span>',
-            "=" if share == 1 else "→",
-            terms,
-            fixed(own + cross),
-        ),
-        key="d lists the two differences from the mean, and ᵀ lays that list flat. The first number comes from the "
-        "diagonal, and the second from off it.",
+        "The squared Mahalanobis distance",
+        maths('D^2 = <span class="probe">d</span>^T <span class="full">Σ^−1</span> <span class="probe">d</span>'),
+        html(line, fixed(before), "−" if now < before else "+", fixed(abs(now - before)), fixed(now)),
+        key="d lists the person's two differences from the mean, and dᵀ is that list as a row. In numbers, D² is the "
+        f"last step's answer plus what the tilt adds{'' if share == 1 else ', once the slider is at 100%'}.",
     )
 
 
@@ -173,11 +178,11 @@ def whitening(view: View) -> None:
     chart = replace(
         chart,
         title=f"The same adults: {STAGE.show(t)}",
-        note="Both axes now have one scale. Each dot keeps its colour.",
+        note="Colours and a grid show how the dots move.",
     )
     view.chart(plot.probe(chart.add(marks.curve(arm, style.PROBE)), *arm[1]))
     view.tell(
-        "There is another way to see it. Move, turn and squeeze the cloud until it is round, which is called "
+        "There is another way to see it. Move, turn and squeeze the cloud of dots until it is round, which is called "
         "<b>whitening</b>. The Mahalanobis distance is then just the plain distance that a ruler would measure."
     )
     view.invite("press Play, and watch the purple line to the mean.")
@@ -201,12 +206,13 @@ def hotelling(view: View) -> None:
         '<span class="full">limit</span> is <span class="flagged">flagged</span> as an outlier, and is worth a look. '
         "The limit is set so that only a share α (“alpha”) of ordinary people should be flagged."
     )
-    view.invite("slide α. Fewer false alarms need a wider limit.")
+    view.invite("slide α. To flag fewer ordinary people, the limit must widen.")
     line = 'T^2 = <b class="probe">{}</b> {} <span class="full">{}</span>'
     view.formula(
         "Hotelling's T² of the purple person",
         maths(line, fixed(t2, 1), ">" if t2 > verdict.limit else "≤", fixed(verdict.limit, 1)),
-        key=f"That is {'beyond' if t2 > verdict.limit else 'within'} the limit.",
+        key=f"That is {'beyond' if t2 > verdict.limit else 'within'} the limit, which comes from a formula for evenly "
+        "spread data. Weights trail off upwards, so the share flagged here is not quite α.",
     )
 
 
@@ -238,7 +244,8 @@ def own_table(view: View) -> None:
     chart = people.scatter(people.cloud().marked(np.asarray(verdict.flags, bool)))
     people.show(view, chart, "The same adults, screened", "× marks those who still stand out.")
     view.tell(
-        "All of this works for any number of columns of measurements. Real tables also have blanks and lopsided "
-        "columns, such as weight, so the app <b>screens</b> them: it evens those columns out, and uses a robust limit."
+        "All of this works for any number of columns of measurements. Real tables also have blanks, and columns "
+        "that trail off to one side, as weight does. So the app <b>screens</b> them: it straightens such columns by "
+        "rescaling them, and gives each row a robust T², called its score."
     )
-    view.invite("drop in a CSV or Excel file above, with a row for each person or thing.")
+    view.invite("drop in a spreadsheet (Excel or CSV) above, with a row for each person or thing.")

@@ -11,8 +11,8 @@ try {
 } catch {
   // Storage is blocked, as in a frame without third-party cookies. The view then lasts until the frame is reloaded.
 }
-// A link that was just followed says what to show. After a reload, Back or a lost connection, the session does.
-let same = embedded || navigation.type !== "navigate" || new URL(navigation.name).search.slice(1) === kept?.link;
+// A link that was just followed says what to show. After a reload or a lost connection, or on the same view, the session does.
+let same = embedded || navigation.type === "reload" || new URL(navigation.name).search.slice(1) === kept?.link;
 
 export function remember(snapshot, link, isPrivate) {
   kept = { ...snapshot, link, private: isPrivate };

@@ -22,9 +22,10 @@ export class Panel {
     this.problem = element("p", { className: "problem", role: "alert" });
     this.plot = element("div", { className: "plot" });
     this.canvas = element("canvas", { "aria-hidden": "true" });
+    this.picture = element("img", { decoding: "sync" });
     this.grips = element("div");
     this.stage = element("div", { className: "stage" }, this.grips, this.plot, this.canvas);
-    this.node = element("figure", {}, element("figcaption", {}, this.title, this.note), this.problem, this.stage);
+    this.node = element("figure", {}, element("figcaption", {}, this.title, this.note), this.problem, this.picture, this.stage);
     this.observer = new ResizeObserver(() => {
       this.measure();
       input.redraw();
@@ -54,6 +55,8 @@ export class Panel {
     setText(this.note, spec.note ?? "");
     setText(this.problem, spec.problem ?? "");
     this.problem.hidden = !spec.problem;
+    this.picture.hidden = !spec.picture;
+    if (spec.picture && spec !== this.spec) Object.assign(this.picture, { src: spec.picture, alt: spec.title });
     this.stage.hidden = !spec.chart;
     this.node.ariaLabel = `${spec.title}. ${spec.note ?? spec.problem}`;
     this.node.style.setProperty("--wide", spec.wide ?? 1);

@@ -29,11 +29,13 @@ class Factor:
 
     @lazy
     def triangle(self) -> Floats:
-        return self.matrix[:, self.basis]
+        return self.matrix if len(self.basis) == self.matrix.shape[1] else self.matrix[:, self.basis]
 
     @lazy
     def whitener(self) -> Floats:
         """The Cholesky whitening matrix, rank × p, with zeros for the columns outside the basis."""
+        if len(self.basis) == self.matrix.shape[1]:
+            return lapack.dtrtri(self.matrix)[0].T
         result = np.zeros(self.matrix.shape)
         if len(self.basis):
             result[:, self.basis] = lapack.dtrtri(self.triangle)[0].T
@@ -74,6 +76,13 @@ class Factor:
             broken[place] = ~np.isnan(self.departures(block.T, origin)).all(axis=1)
         return broken
 
+    def floored(self, floor: Floats) -> "Factor":
+        """The factor with `floor` added to the diagonal of Σ. QR keeps a floor that rounding would lose from Σ."""
+        if factor := cholesky(self.matrix.T @ self.matrix + np.diag(floor)):
+            return factor
+        upper = np.linalg.qr(np.vstack([self.matrix, np.diag(np.sqrt(floor))]), mode="r")
+        return Factor(upper * np.sign(upper.diagonal())[:, None], np.arange(len(floor)))
+
     def select(self, columns: Ints) -> "Factor":
         """The factor of some of the columns, in the order given."""
         root, std = self.matrix[:, columns], self.std[columns]
@@ -90,7 +99,7 @@ def cholesky(cov: Floats, least_share: float = WELL_CONDITIONED) -> Factor | Non
         return None
     factor = Factor(upper, np.arange(len(cov)))
     scaled = factor.whitener * np.sqrt(variance)
-    return factor if np.einsum("ij,ij->j", scaled, scaled).max() * least_share < 1 else None
+    return factor if np.vecdot(scaled.T, scaled.T).max() * least_share < 1 else None
 
 
 def from_root(root: Floats, std: Floats, noise: Floats) -> Factor:
@@ -130,7 +139,14 @@ def from_cov(cov: Floats) -> Factor:
 def svd(triangle: Floats) -> tuple[Floats, Floats, Floats]:
     """U, s and V of F = U·diag(s)·Vᵀ. V holds the eigenvectors of FᵀF, signed to have a positive diagonal."""
     sizes = np.abs(triangle).max(axis=0)
-    if sizes.max() < 1e3 * sizes.min():
+    # On a large factor, the eigenvectors of FᵀF take a third of the time, and are accurate if it is well conditioned.
+    if (
+        len(sizes) > 32
+        and (found := np.linalg.eigh(triangle.T @ triangle)).eigenvalues[0] > 1e-8 * found.eigenvalues[-1]
+    ):
+        values, right = np.sqrt(found.eigenvalues[::-1]), found.eigenvectors[:, ::-1]
+        left = triangle @ right / values
+    elif sizes.max() < 1e3 * sizes.min():
         left, values, right = np.linalg.svd(triangle)
         right = right.T
     else:  # only Jacobi's method keeps the small axes accurate when units differ widely

@@ -1,7 +1,6 @@
 """Arguments that go with a table: new points, groups, weights and a second table."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -63,7 +62,7 @@ def side_by_side(x: Data, y: Data) -> tuple[Rows, Rows, Rows]:
     both = np.empty((left.shape[0], left.shape[1] + right.shape[1]), order="F")
     both[:, : left.shape[1]], both[:, left.shape[1] :] = left.array(), right.array()
     joined = Rows(both, None, right.index if left.index is None else left.index, left.labelled or right.labelled)
-    return replace(left, source=both[:, : left.shape[1]]), replace(right, source=both[:, left.shape[1] :]), joined
+    return left.holding(both[:, : left.shape[1]]), right.holding(both[:, left.shape[1] :]), joined
 
 
 def _aligned(values: Data, rows: Rows, name: str) -> Data:

@@ -1,14 +1,17 @@
 """The mean, the scatter matrix and the factor of a table, without copying it."""
 
+import math
+
 import numpy as np
 from scipy.linalg import lapack
 
 from mvlib.errors import DataError
 from mvlib.stats._core.factor import Factor, cholesky, from_root
-from mvlib.stats._core.rows import Rows
+from mvlib.stats._core.rows import WIDE, Rows
 from mvlib.typing import Floats, Mask
 
 EPSILON = float(np.finfo(float).eps)
+FEW_CELLS = 20_000
 
 
 def mean_and_scatter(rows: Rows, weights: Floats | None) -> tuple[Floats, Floats] | None:
@@ -18,6 +21,8 @@ def mean_and_scatter(rows: Rows, weights: Floats | None) -> tuple[Floats, Floats
     if (count := n if used is None else len(used)) < 2:
         found = "No complete row was" if count == 0 else "Only 1 complete row was"
         raise DataError(f"{found} found; a covariance needs more. Add rows, or leave out columns with many gaps.")
+    if weights is None and n * p <= FEW_CELLS:
+        return _in_two_passes(rows.array())
     some = np.arange(0, count, 1 + count // 64)
     some = some if used is None else used[some]
     sample, shares = rows.take(some).array(), np.ones(len(some)) if weights is None else weights[some]
@@ -25,11 +30,13 @@ def mean_and_scatter(rows: Rows, weights: Floats | None) -> tuple[Floats, Floats
     total = n if weights is None else weights.sum()
     with np.errstate(invalid="ignore", over="ignore"):
         origin = first + shares @ (sample - first) / shares.sum()  # exact for a constant column
-        for _ in range(3):
+        whole = weights is None and p >= WIDE and rows.needs_no_centring(origin, sample.std(axis=0))
+        origin = np.zeros(p) if whole else origin
+        for attempt in range(3):
             if not np.isfinite(origin).all():
                 return None
             sums, scatter = np.zeros(p), np.zeros((p, p))
-            for place, block in rows.offsets(origin):
+            for place, block in [(slice(n), rows.source.T)] if whole and not attempt else rows.offsets(origin):
                 weighted = block if weights is None else block * weights[place]
                 sums += weighted @ np.ones(block.shape[1])
                 scatter += weighted @ block.T
@@ -39,6 +46,16 @@ def mean_and_scatter(rows: Rows, weights: Floats | None) -> tuple[Floats, Floats
             if (total * shift**2 <= 16 * scatter.diagonal()).all():  # otherwise a poor origin lost digits, so repeat
                 break
     return (origin, (scatter + scatter.T) / 2) if np.isfinite(scatter).all() else None
+
+
+def _in_two_passes(values: Floats) -> tuple[Floats, Floats] | None:
+    """For a small table, on which the calls cost more than the arithmetic."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        offsets = np.subtract(values.T, values[0, :, None], order="C")  # exact for a constant column
+        shift = offsets.sum(axis=1) / len(values)
+        offsets -= shift[:, None]
+        scatter = offsets @ offsets.T
+        return (values[0] + shift, scatter) if math.isfinite(scatter.trace()) else None
 
 
 def factorise(

@@ -15,6 +15,7 @@ from mvlib.notes import listing
 from mvlib.typing import Data, Floats, Ints, Labelled, Mask, Names
 
 BLOCK_CELLS = 20_000  # a block stays in one core's cache, and no copy of the whole table is made
+WIDE = 32  # columns
 RUN = 250  # rows subtracted as one vector, which beats a short loop a row; a power of two would collide in the cache
 
 
@@ -83,6 +84,10 @@ class Rows:
         values = self.array()
         return Rows(stacked([values[:, j] for j in positions]), columns, self.index, self.labelled)
 
+    def holding(self, source: Floats) -> "Rows":
+        """These names and labels, on other numbers."""
+        return Rows(source, self.columns, self.index, self.labelled)
+
     def detached(self, original: Data) -> "Rows":
         """These rows, safe from later edits of the `original` data, for a result to keep."""
         if original is self:
@@ -110,6 +115,11 @@ class Rows:
         if unknown := [name for name in wanted if name not in self.names]:
             raise DataError(f"There is no column {listing(unknown)}; choose from {listing(self.names)}.")
         return np.array([name in wanted for name in self.names])
+
+    def needs_no_centring(self, origin: Floats, spread: Floats) -> bool:
+        """Whether one matrix product of the rows as they are is quicker than blocks, and loses hardly a digit."""
+        wide = isinstance(self.source, np.ndarray) and self.shape[1] >= WIDE
+        return wide and bool((np.abs(origin) <= 3 * spread).all())
 
     def offsets(self, origin: Floats) -> Iterator[tuple[slice, Floats]]:
         """Each block's place, and its rows minus `origin`, transposed. The block's memory is reused."""

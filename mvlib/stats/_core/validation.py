@@ -3,6 +3,7 @@
 import numpy as np
 
 from mvlib.errors import DataError
+from mvlib.stats._core.factor import Factor, cholesky, from_cov
 from mvlib.stats._core.rows import floats
 from mvlib.typing import Data, Floats
 
@@ -12,6 +13,13 @@ TOLERANCE = 1e-9
 def check_probability(value: float, name: str) -> None:
     if not 0 < value < 1:
         raise DataError(f"`{name}` is {value}; give a probability between 0 and 1, such as 0.05 for 5%.")
+
+
+def checked_factor(values: Data) -> Factor:
+    """The factor of a covariance. A symmetric matrix that has a Cholesky factor needs no other check."""
+    cov = floats(values, "cov")
+    symmetric = cov.ndim == 2 and cov.shape[0] == cov.shape[1] > 0 and np.isfinite(cov).all() and (cov == cov.T).all()
+    return (cholesky(cov) if symmetric else None) or from_cov(checked_covariance(cov))
 
 
 def checked_covariance(values: Data, *, correlation: bool = False) -> Floats:
