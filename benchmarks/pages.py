@@ -12,11 +12,11 @@ from playwright.sync_api import Page
 
 from benchmarks.harness import SIZES, drag, duration, print_table, random_csv
 from benchmarks.live import new_page
-from tools.browser import centre, chromium, frames, settle
+from tools.browser import centre, chromium, frames, page_link, settle
 from tools.proxy import relay
 from tools.servers import serve
 
-PAGES = ("Overview", "Data", "Covariance", "Distance", "Whitening", "Outliers", "Regression", "Dependence")
+PAGES = ("Overview", "Tour", "Data", "Covariance", "Distance", "Whitening", "Outliers", "Regression", "Dependence")
 # Changes one control without Playwright's own waits, and gives the milliseconds until the reply is painted.
 OPERATE = """(control) => new Promise((done) => {
     const began = performance.now(), live = document.querySelector(".live");
@@ -54,7 +54,7 @@ def opened(page: Page, link: Any) -> float:
 def tour(page: Page) -> Iterator[tuple[str, str]]:
     """For each page, its slowest tab to open and its slowest control."""
     for name in (*PAGES[1:], PAGES[0]):
-        opening, controls = [opened(page, page.get_by_role("link", name=name, exact=True))], [0.0]
+        opening, controls = [opened(page, page_link(page, name))], [0.0]
         for tab in range(max(page.get_by_role("tab").count(), 1)):
             if tab:
                 opening.append(opened(page, page.get_by_role("tab").nth(tab)))

@@ -42,3 +42,11 @@ def centre(target: Locator) -> tuple[float, float]:
     box = target.bounding_box()
     assert box is not None
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def page_link(page: Page, name: str) -> Locator:
+    """In the top bar, whose menu is opened first if the page is in that."""
+    if name not in ("Regression", "Dependence"):
+        return page.get_by_role("link", name=name, exact=True).first
+    page.get_by_text("More topics").first.click()
+    return page.get_by_role("menuitem", name=name)

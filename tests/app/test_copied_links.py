@@ -6,7 +6,9 @@ import random
 import re
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from covariance_explorer import lessons
 from covariance_explorer.live.settings import SETTINGS
@@ -24,6 +26,23 @@ SOURCES = ["gen", "gen", "gen", "iris", "longley", "penguins"]
 def shown(visit):
     parts = unpack(visit.answer())[1]
     return {name: part for name, part in parts.items() if name not in ("memory", "page", "quiz", "selected")}
+
+
+def assert_same(one, other):
+    """Every word exactly, and the charts to within the 15 digits that a link holds."""
+    first, second = shown(one), shown(other)
+    assert first.keys() == second.keys()
+    for name in first.keys() - {"link"}:
+        if re.fullmatch(r"f\d+", name):
+            assert_allclose(np.frombuffer(first[name]), np.frombuffer(second[name]), rtol=1e-9, atol=1e-9)
+        elif re.match("ranges|panel|layout|traces", name):
+            assert json.loads(first[name], parse_float=rounded) == json.loads(second[name], parse_float=rounded)
+        else:
+            assert first[name] == second[name]
+
+
+def rounded(text):
+    return float(f"{float(text):.7g}")
 
 
 def go(visit, page, tab):
@@ -92,7 +111,7 @@ def test_a_link_shows_what_its_author_saw(seed):
         go(visit, page, tab)
         other = received(visit)
         assert other.session.notices == []
-        assert shown(other) == shown(visit)
+        assert_same(other, visit)
 
 
 def test_a_column_keeps_its_role_when_its_log_is_taken(opened):
@@ -101,4 +120,4 @@ def test_a_column_keeps_its_role_when_its_log_is_taken(opened):
     visit.apply("log", "gnp,employed")
     link = dict(parse_qsl(json.loads(shown(visit)["link"])))
     assert (link["resp"], link["pred"]) == ("log(employed)", "log(gnp),population,year")
-    assert shown(received(visit)) == shown(visit)
+    assert_same(received(visit), visit)

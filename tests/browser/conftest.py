@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tools.browser import CHROMIUM, centre, chromium, frames, settle
+from tools.browser import CHROMIUM, centre, chromium, frames, page_link, settle
 from tools.servers import serve
 
 
@@ -44,9 +44,7 @@ class Tab:
         return self.settle()
 
     def go(self, name):
-        if name in ("Regression", "Dependence"):
-            self.page.get_by_text("More topics").first.click()
-        self.page.get_by_role("link", name=name, exact=True).first.click()
+        page_link(self.page, name).click()
         self.page.wait_for_function("(name) => document.title.startsWith(name)", arg=name)
         return self.settle()
 

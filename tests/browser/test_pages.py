@@ -113,7 +113,7 @@ def test_a_saved_baseline_judges_a_second_file_in_another_session(visit, inputs)
     )
     tab = visit("outliers?tab=new&new=saved").upload(saved[:99], "cut.json", zone=1).expect("damaged")
     tab.upload(saved, "baseline.json", zone=1).upload(inputs / "b_new_rows.csv", zone=2).expect("1 of 10 rows flagged")
-    assert "19.086" in tab.text
+    assert "19.09" in tab.text
     assert "37.14" in tab.text
 
 

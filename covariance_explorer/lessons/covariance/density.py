@@ -36,10 +36,11 @@ def scene(view: View) -> None:
     one = fraction(1, maths('√(2π <span class="positive">σ^2</span>)'))
     many = fraction(1, maths('√((2π)^p <span class="positive">det Σ</span>)'))
     view.formula(
-        "The normal density, of one variable and of p",
+        "The normal density",
         maths('{} exp(−½ {}^2 / <span class="full">σ^2</span>)', one, offset),
         maths('{0} exp(−½ {1}^T <span class="full">Σ^−1</span> {1})', many, offset),
-        key=f"μ is the mean. The covariance matrix Σ replaces the variance σ², here {number(std[0] ** 2)}. Its "
+        key=f"The first is for one variable, and the second for p. μ is the mean. "
+        f"The covariance matrix Σ replaces the variance σ², here {number(std[0] ** 2)}. Its "
         f"determinant, here {number(volume)}, makes the total 1.",
     )
 

@@ -109,8 +109,8 @@ def ellipse(view: View) -> None:
     )
     view.tell(
         "A <b>variance</b> is a standard deviation, squared. The two variances and the covariance go in a small table, "
-        'or matrix, called Σ (“sigma”). It describes an oval, or <span class="full">ellipse</span>: the variances set its width '
-        "and height, and the covariance tilts it."
+        'or matrix, called Σ (“sigma”). It describes an oval, or <span class="full">ellipse</span>: the '
+        "variances set its width and height, and the covariance tilts it."
     )
     view.invite("slide to grow the ellipse. Its shape never changes.")
     view.formula(

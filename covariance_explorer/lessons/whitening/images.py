@@ -32,7 +32,7 @@ def scene(view: View) -> float:
     zca, pca = (model.whitening(method, eps=eps) for method in ("zca", "pca"))
     white = patches.whitened(zca.matrix)
 
-    view.layout(across=3, tall=1.3, least=220)
+    view.layout(across=3, tall=1.3, least=260)
     both = np.hstack([patches.picture, np.ones((len(white), 6)), around_grey(white, 2 * white.std())])
     view.picture(
         both, "The photograph, and whitened by ZCA", "Each pixel is whitened with the patch around it.", wide=2

@@ -80,7 +80,7 @@ class Factor:
         """The factor with `floor` added to the diagonal of Σ. QR keeps a floor that rounding would lose from Σ."""
         if factor := cholesky(self.matrix.T @ self.matrix + np.diag(floor)):
             return factor
-        upper = np.linalg.qr(np.vstack([self.matrix, np.diag(np.sqrt(floor))]), mode="r")
+        upper = np.linalg.qr(np.vstack([self.matrix, np.diag(np.sqrt(floor))])).R
         return Factor(upper * np.sign(upper.diagonal())[:, None], np.arange(len(floor)))
 
     def select(self, columns: Ints) -> "Factor":
