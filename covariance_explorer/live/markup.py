@@ -16,6 +16,10 @@ from mvlib.typing import Data
 Changes = Mapping[Setting[Any], Any]
 
 
+class Words(str):
+    """The heading of a table's column that holds sentences, not numbers."""
+
+
 def button(
     label: object,
     action: Changes | str,
@@ -78,9 +82,13 @@ def matrix(name: str, values: Data, *, tone: str = "") -> Markup:
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], *, marked: Iterable[int] = ()) -> Markup:
     """A table whose first column names the rows. `marked` rows are highlighted."""
     chosen = set(marked)
-    head = "".join(f'<th scope="col">{escaped(cell)}' for cell in header)
+    kinds = [" class=words" if isinstance(name, Words) else "" for name in header]
+    head = "".join(f'<th scope="col"{kind}>{escaped(name)}' for name, kind in zip(header, kinds, strict=True))
+    starts = ['<th scope="row">', *(f"<td{kind}>" for kind in kinds[1:])]
     body = "".join(
-        f'<tr{" class=marked" if k in chosen else ""}><th scope="row">{"<td>".join(map(escaped, row))}'
+        f"<tr{' class=marked' if k in chosen else ''}>"
+        + "".join(f"{a}{escaped(b)}" for a, b in zip(starts, row, strict=True))
         for k, row in enumerate(rows)
     )
-    return Markup(f'<div class="scroll"><table class="numbers"><thead><tr>{head}<tbody>{body}</table></div>')
+    kind = "numbers wordy" if any(kinds) else "numbers"
+    return Markup(f'<div class="scroll"><table class="{kind}"><thead><tr>{head}<tbody>{body}</table></div>')

@@ -123,7 +123,7 @@ class BaseView:
         """An image, from brightnesses between 0 and 1. A small one is drawn with sharp pixels."""
         image, stream = Image.fromarray((255.5 * pixels.clip(0, 1)).astype("uint8")), io.BytesIO()
         kind = "png" if pixels.size < 10_000 else "jpeg"
-        image.save(stream, kind, quality=80)
+        image.save(stream, kind, quality=65)
         address = f"data:image/{kind};base64,{b64encode(stream.getvalue()).decode()}"
         self.panels.append({"title": title, "note": note, "picture": address, "wide": wide})
 

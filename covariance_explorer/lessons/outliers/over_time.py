@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
-from covariance_explorer.live.markup import Changes, button, table, toned
+from covariance_explorer.live.markup import Changes, Words, button, table
 from covariance_explorer.live.settings import RowSet
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -88,8 +88,8 @@ def listed(data: Dataset, found: Periods, *, selectable: bool = True) -> Markup:
         causes = listing(short(data.names[j], 30) for j in order if shares[j] >= min(shares[order[0]], 1) / 3)
         period = " to ".join(dict.fromkeys(_date(data, at) or f"row {at + 1:,}" for at in run[[0, -1]]))
         choice = button(period, "period", f"{run[0]},{run[-1]}", style="link") if selectable else period
-        lines.append((choice, f"{len(run):,}", toned("words", causes)))
-    result = table(["Period", "flagged", toned("words", "Main cause")], lines)
+        lines.append((choice, f"{len(run):,}", causes))
+    result = table(["Period", "flagged", Words("Main cause")], lines)
     more = f"{counted(found.others, 'more flagged row')} {'lies' if found.others == 1 else 'lie'} in shorter periods."
     return result + html('<p class="small">{}</p>', more) if found.others else result
 

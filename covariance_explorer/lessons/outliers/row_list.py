@@ -9,7 +9,7 @@ from markupsafe import Markup
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
-from covariance_explorer.live.markup import button, table, toned
+from covariance_explorer.live.markup import Words, button, table
 from covariance_explorer.live.settings import Choice, Text
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -62,7 +62,7 @@ def show(view: View, found: Verdicts, leave_one_out: bool) -> None:
             columns += [] if found.screened else [("limit", limits)]
             columns.append((head("p-value", f"{prefix}p"), p_values))
     flagged = np.any([is_flagged(result)[at] for result in results.values()], axis=0)
-    columns.append((toned("words", "Main cause"), [toned("words", cause) for cause in np.where(flagged, causes, "")]))
+    columns.append((Words("Main cause"), np.where(flagged, causes, "").tolist()))
     header, cells = zip(*columns, strict=True)
     view.below.append(table(header, zip(*cells, strict=True), marked=common.marked(view, at)))
     caption = f"{counted(total, 'row')} found for “{short(wanted, 30)}”. " if wanted else ""

@@ -11,7 +11,7 @@ import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
-from covariance_explorer.live.markup import button, table, toned
+from covariance_explorer.live.markup import Words, button, table
 from covariance_explorer.live.settings import Text
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
@@ -73,11 +73,11 @@ def show(view: View, found: Verdicts) -> None:
 
     page, pages = common.paging(view, len(data.names), PER_PAGE)
     lines = [
-        (button(short(column, 40), {COLUMN: column}, style="link"), toned("words", treatments[column]), switch(column))
+        (button(short(column, 40), {COLUMN: column}, style="link"), treatments[column], switch(column))
         for column in data.names[PER_PAGE * page : PER_PAGE * (page + 1)]
     ]
     marked = [k for k in range(len(lines)) if data.names[PER_PAGE * page + k] == name]
-    view.below.append(table(["Column", toned("words", "What was done"), ""], lines, marked=marked))
+    view.below.append(table(["Column", Words("What was done"), ""], lines, marked=marked))
     view.below.append(html('<div class="row small">{}</div>', Markup().join(common.pager(page, pages, "link"))))
 
 

@@ -47,7 +47,7 @@ def scene(view: View) -> None:
     back = button("Back", "turn", at - 1, keys="ArrowLeft PageUp") if at > 1 else Markup()
     onward = button("Next", "turn", at + 1, style="main", keys="ArrowRight PageDown") if at < len(STEPS) else Markup()
     view.side.insert(
-        0, html('<nav aria-label="Tour"><span>Step {} of {}</span>{}{}</nav>', at, len(STEPS), back, onward)
+        0, html('<nav class="nav" aria-label="Tour"><span>Step {} of {}</span>{}{}</nav>', at, len(STEPS), back, onward)
     )
     view.show(button(f"Explore this on the {step.page.title()} page", "explore", style="link"))
     view.say("The data are {}. They are in the public domain.", EXAMPLES[people.SOURCE].credit, tone="small")

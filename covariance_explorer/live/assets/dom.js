@@ -46,5 +46,11 @@ addEventListener("pointerdown", () => (pressed = null));
 
 export function setBlocks(node, blocks) {
   while (node.children.length > blocks.length) node.lastChild.remove();
-  blocks.forEach((markup, k) => setMarkup(node.children[k] ?? node.appendChild(element("div")), markup));
+  blocks.forEach((markup, k) => {
+    const block = node.children[k] ?? node.appendChild(element("div"));
+    setMarkup(block, markup);
+    // The styles order blocks by what they hold.
+    const kinds = [...(block.firstElementChild?.classList ?? [])].map((name) => `is-${name}`).join(" ");
+    if (block.className !== kinds) block.className = kinds;
+  });
 }

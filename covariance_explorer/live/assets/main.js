@@ -84,6 +84,9 @@ class LiveView {
     this.channel.close();
     this.observer.disconnect();
     this.listening.abort();
+    if (this.story) document.body.classList.remove("live-story");
+    // Between two tabs of a presented page, the next view comes at once and the page around it must stay hidden.
+    setTimeout(() => document.querySelector(".live.present") || document.body.classList.remove("live-present"), 1000);
     this.panels.forEach((panel) => panel.remove());
     this.root.remove();
   }
@@ -164,9 +167,10 @@ class LiveView {
     const list = (name) => Array.from({ length: page[name] }, (_, k) => parts.get(name + k));
     this.unpainted = false;
     this.controls.update(parts.get("controls"), parts.get("values"));
-    const asked = this.quiz.querySelector(".quiz");
+    const asked = root.classList.contains("asking");
     setMarkup(this.quiz, parts.get("quiz"));
-    if (!asked && root.dataset.frame > 0) this.quiz.querySelector(".quiz")?.scrollIntoView({ block: "nearest" });
+    const asking = root.classList.toggle("asking", Boolean(this.quiz.querySelector(".quiz")));
+    if (asking && !asked && root.dataset.frame > 0) this.quiz.scrollIntoView({ block: "nearest" });
     for (const name of ["bar", "qr", "sidenotes"]) setMarkup(this[name], parts.get(name) ?? "");
     this.folded.hidden = !parts.get("sidenotes");
     setMarkup(this.notes, parts.get("notes"));
@@ -211,6 +215,8 @@ class LiveView {
     this.root.style.setProperty("--zoom", this.zoom);
     this.root.classList.toggle("present", presented);
     this.root.classList.toggle("story", (this.story = page.story));
+    document.body.classList.toggle("live-present", presented);
+    document.body.classList.toggle("live-story", page.story);
     const cells = this.panels.reduce((sum, panel) => sum + (panel.spec.wide ?? 1) * (panel.spec.high ?? 1), 0);
     const across = Math.max(Math.min(page.across, cells), 1);
     const scrolled = this.root.closest(".stMain")?.scrollTop ?? 0;

@@ -61,6 +61,7 @@ export class Panel {
     this.node.ariaLabel = `${spec.title}. ${spec.note ?? spec.problem}`;
     this.node.style.setProperty("--wide", spec.wide ?? 1);
     this.node.style.setProperty("--high", spec.high ?? 1);
+    this.node.classList.toggle("picture", Boolean(spec.picture));
     this.node.classList.toggle("dense", Boolean(spec.dense));
     this.spec = spec;
   }
