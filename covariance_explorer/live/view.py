@@ -154,7 +154,9 @@ class BaseView:
         """The formula behind the picture, under its textbook `name`. `key` explains its symbols."""
         rows = Markup().join(html('<div class="formula">{}</div>', line) for line in lines)
         key = re.sub(r"\^(−?[^\W_]+)", r"<sup>\1</sup>", escaped(key))
-        self.side.append(html('<section class="named"><h2>{}</h2>{}<p>{}</p></section>', name, rows, Markup(key)))
+        self.side.append(html('<section class="named"><h2>{}</h2>{}</section>', name, rows))
+        if key:  # a block of its own, which a drag then need not send again
+            self.side.append(html('<p class="named key">{}</p>', Markup(key)))
 
     def invite(self, template: str, *values: object) -> None:
         """The one thing to try. It is shown under the answer."""

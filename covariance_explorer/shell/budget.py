@@ -129,14 +129,14 @@ def make_room(needed: int) -> int:
 
     Other users' results go first, since they can be computed again. Then go the files of idle users.
     """
-    if free() >= needed or _release() >= needed:
+    if free() >= needed or release() >= needed:
         return free()
     others = [one for one in sorted(holders(), key=lambda one: one.last_used) if not one.lock._is_owned()]
     for holder in others:
         with _if_unused(holder) as unused:
             if unused:
                 holder.drop_results()
-        if _release() >= needed:
+        if release() >= needed:
             return free()
     idle = [one for one in others if time.monotonic() - one.last_used > IDLE and one.file_bytes > MB]
     if (possible := free() + sum(one.file_bytes for one in idle)) < needed:
@@ -145,7 +145,7 @@ def make_room(needed: int) -> int:
         with _if_unused(holder) as unused:
             if unused:
                 holder.give_way()
-        if _release() >= needed:
+        if release() >= needed:
             break
     return free()
 
@@ -165,7 +165,7 @@ def _if_unused(holder: Holder) -> Iterator[bool]:
             holder.lock.release()
 
 
-def _release() -> int:
+def release() -> int:
     """Hand freed memory back to the system, which allocators otherwise keep."""
     gc.collect()
     pyarrow.default_memory_pool().release_unused()

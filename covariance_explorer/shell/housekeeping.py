@@ -5,7 +5,7 @@ import gc
 from threadpoolctl import threadpool_limits
 
 from covariance_explorer.live.server import assets, compressed
-from covariance_explorer.shell import internals, keeping, network
+from covariance_explorer.shell import budget, internals, keeping, network
 from covariance_explorer.shell.visit import visits
 
 
@@ -26,4 +26,4 @@ def sweep() -> None:
         if internals.is_connected(visit.streamlit_id):
             keeping.seen(visit.session)
     keeping.expire()
-    gc.collect()  # in place of Streamlit's collection after every rerun
+    budget.release()  # in place of Streamlit's collection after every rerun

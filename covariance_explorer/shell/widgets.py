@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from covariance_explorer.live.settings import Choice, Number, Setting
-from covariance_explorer.shell import internals, state
+from covariance_explorer.shell import budget, internals, state
 from mvlib import DataError
 
 # Streamlit turns these into emoji, arrows and links even when they are escaped, but not inside code.
@@ -74,4 +74,7 @@ def drop_zone(label: str, take: Callable[[str, bytes], None], *, help: str | Non
         # A new key empties the uploader, and would lose a later file that is already on its way.
         if visit.latest_upload in ("", file.file_id):
             visit.uploads_taken += 1
+    if file.size > budget.LARGE:
+        del file
+        budget.release()  # the reader's working memory, before the analysis asks for its own
     st.rerun()

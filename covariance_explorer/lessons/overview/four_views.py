@@ -93,10 +93,10 @@ def _probe_distance(view: View, model: mv.Gaussian, point: XY) -> None:
         maths('D^2 = (x − x̄)^T Σ^−1 (x − x̄) = <b class="full">{}</b>', full),
         maths('<span class="probe">x = ({})</span> <span>x̄ = ({})</span>', x, mean),
         html("{} {}", matrix("Σ", model.cov, tone="full"), maths("<span>r = {}</span>", fixed(model.corr[0, 1]))),
-        key="x is the probe, x̄ the mean, Σ the covariance matrix and r the correlation. "
-        f"By the diagonal of Σ alone, D² would be {diagonal}. A row's D² is its Hotelling T², and α is the share of "
-        "ordinary rows that its limit flags.",
+        key="x is the probe, x̄ the mean, Σ the covariance matrix and r the correlation. A row's D² is its Hotelling "
+        "T², and α is the share of ordinary rows that its limit flags.",
     )
+    view.say('By the diagonal of Σ alone, D² is <b class="diagonal">{}</b>.', diagonal)
 
 
 def _shared_verdict(view: View) -> tuple[mv.Outliers, Cloud]:
