@@ -211,8 +211,8 @@ def hotelling(view: View) -> None:
     view.formula(
         "Hotelling's T² of the purple person",
         maths(line, fixed(t2, 1), ">" if t2 > verdict.limit else "≤", fixed(verdict.limit, 1)),
-        key=f"That is {'beyond' if t2 > verdict.limit else 'within'} the limit, which comes from a formula for evenly "
-        "spread data. Weights trail off upwards, so the share flagged here is not quite α.",
+        key=f"That is {'beyond' if t2 > verdict.limit else 'within'} the limit, which comes from a formula for data "
+        "whose bars form a symmetric bell. Weights trail off upwards, so the share flagged here is not quite α.",
     )
 
 
