@@ -33,6 +33,7 @@ export class Handle {
     this.spec = spec;
     this.node.dataset.handle = spec.key;
     this.node.title = this.node.ariaLabel = `${spec.label}: drag, or use the arrow keys`;
+    this.node.classList.toggle("sideways", spec.onlyX);
     this.node.style.color = spec.colour;
     if (!this.grip && this.input.settled(spec.key)) {
       this.place(this.panel.axis("x").pixel(spec.x), this.panel.axis("y").pixel(spec.y));
