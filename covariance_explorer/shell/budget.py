@@ -133,7 +133,7 @@ def make_room(needed: int) -> int:
         return free()
     others = [one for one in sorted(holders(), key=lambda one: one.last_used) if not one.lock._is_owned()]
     for holder in others:
-        with _if_unused(holder) as unused:
+        with if_unused(holder) as unused:
             if unused:
                 holder.drop_results()
         if release() >= needed:
@@ -142,7 +142,7 @@ def make_room(needed: int) -> int:
     if (possible := free() + sum(one.file_bytes for one in idle)) < needed:
         return possible
     for holder in idle:
-        with _if_unused(holder) as unused:
+        with if_unused(holder) as unused:
             if unused:
                 holder.give_way()
         if release() >= needed:
@@ -156,7 +156,8 @@ def holders() -> list[Any]:
 
 
 @contextmanager
-def _if_unused(holder: Holder) -> Iterator[bool]:
+def if_unused(holder: Holder) -> Iterator[bool]:
+    """Hold its lock if nobody else does, and say whether that was so."""
     taken = holder.lock.acquire(blocking=False)
     try:
         yield taken

@@ -12,7 +12,7 @@ from covariance_explorer.shell.budget import turn
 from covariance_explorer.shell.memo import memo
 from mvlib.data.generate import variable_names
 from mvlib.data.limits import check_variables
-from mvlib.data.transform import log_name
+from mvlib.data.transform import log_name, unlogged_name
 from mvlib.lazy import lazy
 from mvlib.notes import listing
 from mvlib.plot.cloud import Cloud
@@ -198,7 +198,7 @@ class NewRows(Dataset):
             [str(name) for name in rows.names],
             None if baseline.group is None else str(baseline.group),
         )
-        self.variables = [name if name in table.data else name.removeprefix("log(")[:-1] for name in self.names]
+        self.variables = [name if name in table.data else unlogged_name(name) for name in self.names]
         self.logged = [name for name in self.variables if name not in self.names]
         self._rows = Rows(finite(rows.array()), tuple(self.names), pd.RangeIndex(1, self.n + 1))
 

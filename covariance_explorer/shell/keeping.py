@@ -41,13 +41,13 @@ def expire() -> None:
     """Drop the results of tabs that have gone, and after a while their files."""
     for session in budget.holders():
         absent = time.monotonic() - session.last_seen
-        if absent > min(RESULTS_SECONDS, 60 * keep_minutes()) and session.lock.acquire(blocking=False):
-            try:
+        if absent <= min(RESULTS_SECONDS, 60 * keep_minutes()):
+            continue
+        with budget.if_unused(session) as unused:
+            if unused:
                 session.drop_results()
                 if absent > 60 * keep_minutes() and _KEPT.pop(session.secret, None):
                     session.give_way(LOST)
-            finally:
-                session.lock.release()
 
 
 def snapshot(session: Session) -> dict[str, Any]:

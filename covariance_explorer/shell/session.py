@@ -20,7 +20,7 @@ from mvlib import Baseline, DataError
 from mvlib.data.examples import EXAMPLES, example
 from mvlib.data.generate import Recipe
 from mvlib.data.table import Table
-from mvlib.data.transform import log_name
+from mvlib.data.transform import log_name, unlogged_name
 from mvlib.notes import listing
 from mvlib.typing import Floats
 
@@ -180,9 +180,7 @@ class Session:
             return value
 
         def found(one: Any) -> list[Any]:
-            names = (
-                (one, log_name(one), one[4:-1] if one.startswith("log(") else one) if isinstance(one, str) else (one,)
-            )
+            names = (one, log_name(one), unlogged_name(one)) if isinstance(one, str) else (one,)
             return [name for name in names if name in known][:1]
 
         if isinstance(value, tuple):

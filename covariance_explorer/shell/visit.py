@@ -118,8 +118,8 @@ class Visit(Connection):
             presenting.arrange(view)
         if not moving:
             others |= {"memory": keeping.snapshot(session), "downloads": self._downloads()}
-            others |= {"link": links.query(session, view.used), "caveat": links.caveat(session, view.used)}
-            others["caveat"] = "Your picture is not in the link." if view.shows_picture else others["caveat"]
+            caveat = "Your picture is not in the link." if view.shows_picture else links.caveat(session, view.used)
+            others |= {"link": links.query(session, view.used), "caveat": caveat}
             others |= {"path": session.page, "selected": session[s.SELECTED]}
             others["bar"] = presenting.bar(self._title, self._tabs, self.tab) if presented else ""
             address = presented and self._qr_address

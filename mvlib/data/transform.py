@@ -15,6 +15,11 @@ def log_name(column: Hashable) -> str:
     return f"log({column})"
 
 
+def unlogged_name(name: str) -> str:
+    """The inverse of `log_name`. Any other name stays as it is."""
+    return name[4:-1] if name.startswith("log(") else name
+
+
 def log_columns(frame: Data, columns: Iterable[Hashable]) -> pd.DataFrame:
     """Replace columns by their natural logarithms.
 

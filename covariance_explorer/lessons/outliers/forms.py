@@ -14,6 +14,7 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.memo import forget
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.uploads import Upload
+from mvlib.data.transform import unlogged_name
 
 
 def new_rows(session: Session) -> None:
@@ -64,7 +65,7 @@ def _like_the_baseline(session: Session) -> tuple[Mapping[str, Any], list[str]]:
     if session[s.JUDGED] == "saved" and session.baseline:
         saved = session.baseline[1]
         names = [str(name) for name in saved.columns or ()]
-        return saved.reading, [name[4:-1] if name.startswith("log(") else name for name in names]
+        return saved.reading, list(map(unlogged_name, names))
     with suppress(mv.DataError):
         return baseline.reading_of(session.upload if session.private else None), session.data.variables
     return {}, []

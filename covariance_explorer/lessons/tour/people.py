@@ -26,8 +26,17 @@ def values() -> Floats:
 
 
 @cache
+def classical() -> mv.Outliers:
+    return mv.outliers(values())
+
+
+@cache
+def screened() -> mv.Outliers:
+    return mv.screen(values())
+
+
 def model() -> mv.Gaussian:
-    return mv.fit(values())
+    return classical().model
 
 
 def cloud(rows: Floats | None = None) -> Cloud:

@@ -17,6 +17,7 @@ from mvlib import plot
 from mvlib.plot import geometry, marks, style
 from mvlib.plot.chart import axis, plane
 from mvlib.plot.text import fixed, html, number, percent
+from mvlib.stats.outliers.result import is_flagged
 
 MOVES = "at the start", "moved", "turned", "squeezed", "turned back"
 DRAWN = Whole("people", "Rectangles drawn", 20, 1, 200, stops=geometric_stops(1, 200, whole=True), scope="page")
@@ -196,8 +197,8 @@ def whitening(view: View) -> None:
 
 
 def hotelling(view: View) -> None:
-    verdict = mv.outliers(people.values(), alpha=view.slider(RATE))
-    flagged, t2 = np.asarray(verdict.flags, bool), model().squared_distance(person(view))
+    verdict = people.classical().at(view.slider(RATE))
+    flagged, t2 = is_flagged(verdict), model().squared_distance(person(view))
     limit = marks.contour(model().ellipse().at(verdict.limit), f"limit {fixed(verdict.limit, 1)}", below=True)
     chart = plot.probe(people.scatter(people.cloud().marked(flagged)).add(*limit), *person(view))
     people.show(view, chart, "Who is too far?", f"× marks the {flagged.sum()} of 400 adults beyond the limit.")
@@ -221,7 +222,7 @@ def masking(view: View) -> None:
     crowd = np.random.RandomState(0).normal((143, 152), (1.5, 3.5), (int(CROWD.high), 2))[:count]
     rows = np.vstack([real, crowd])
     usual, robust = mv.outliers(rows), mv.outliers(rows, robust=True)
-    flagged = np.asarray(usual.flags, bool)
+    flagged = is_flagged(usual)
     chart = people.scatter(people.cloud(rows).marked(flagged)).add(
         *marks.contour(usual.model.ellipse().at(usual.limit), "T² limit", below=True),
         *marks.contour(robust.model.ellipse().at(robust.limit), "robust limit", style.ROBUST, dash="dashdot"),
@@ -234,14 +235,13 @@ def masking(view: View) -> None:
         "drawn from the densest part of the cloud alone, and is not fooled."
     )
     view.invite("slide to add made-up people at the top left.")
-    caught = (int(np.asarray(one.flags, bool)[len(real) :].sum()) for one in (usual, robust))
+    caught = (int(is_flagged(one)[len(real) :].sum()) for one in (usual, robust))
     line = 'Of the {} made up, T² flags <b class="full">{}</b> and the robust limit <b class="robust">{}</b>.'
     view.say(line, count, *caught, tone="near")
 
 
 def own_table(view: View) -> None:
-    verdict = mv.screen(people.values())
-    chart = people.scatter(people.cloud().marked(np.asarray(verdict.flags, bool)))
+    chart = people.scatter(people.cloud().marked(is_flagged(people.screened())))
     people.show(view, chart, "The same adults, screened", "× marks those who still stand out.")
     view.tell(
         "All of this works for any number of columns of measurements. Real tables also have blanks, and columns "
