@@ -56,9 +56,21 @@ def numbered(noun: str, items: Any) -> str:
 def incomplete_rows(rows: Any, total: int) -> tuple[Note, ...]:
     if len(rows) == 0:
         return ()
-    shown = listing(rows) if len(rows) > 10 else ", ".join(map(str, rows))
-    text = f"{len(rows):,} of {total:,} rows left out for missing or infinite cells: {shown}."
+    text = f"{len(rows):,} of {total:,} rows left out for missing or infinite cells: {_row_list(rows)}."
     return (Note(text, "incomplete rows", rows=rows),)
+
+
+def rows_with_blanks(rows: Any, total: int) -> tuple[Note, ...]:
+    """For a table, which cannot know whether an analysis will use those rows."""
+    if len(rows) == 0:
+        return ()
+    verb = "has" if len(rows) == 1 else "have"
+    text = f"{len(rows):,} of {total:,} rows {verb} missing or infinite cells: {_row_list(rows)}."
+    return (Note(text, "incomplete rows", rows=rows),)
+
+
+def _row_list(rows: Any) -> str:
+    return listing(rows) if len(rows) > 10 else ", ".join(map(str, rows))
 
 
 def too_few_rows(p: int, n: int) -> Note:
@@ -88,8 +100,16 @@ def no_logarithm(column: Hashable, rows: Any) -> Note:
     return Note(text, "bad cells", rows=rows, columns=[column])
 
 
-def no_numbers(rows: Any) -> Note:
-    return Note(f"No verdict for {numbered('row', rows)}, because of blanks in every column.", "no verdict", rows=rows)
+def no_numbers(rows: Any) -> tuple[Note, ...]:
+    if len(rows) == 0:
+        return ()
+    text = f"No verdict for {numbered('row', rows)}, because of blanks in every column."
+    return (Note(text, "no verdict", rows=rows),)
+
+
+def empty_in_new_rows(columns: Sequence[Hashable]) -> Note:
+    text = f"The new rows have no number in {listing(columns)}, so they were judged on the other columns."
+    return Note(text, columns=columns)
 
 
 def judged_against_whole(rows: Any, fewest: int) -> Note:

@@ -17,6 +17,8 @@ from mvlib.stats.outliers.screening.screen import screen
 from mvlib.stats.whitening import Method, Whitening
 from mvlib.typing import Data, Floats, Ints
 
+HIGHEST_SCORE = 1e30  # beyond any limit, and still finite as a float32
+
 
 class Whitener(TransformerMixin, BaseEstimator):
     """`Gaussian.whitening` as a transformer. After `fit`, `whitening_` is the `Whitening`.
@@ -87,16 +89,21 @@ class OutlierScreen(OutlierMixin, BaseEstimator):
     def fit_predict(self, X: Data, y: Data = None) -> Ints:
         rows = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2)
         verdict = screen(rows, alpha=self.alpha)
-        self.model_ = verdict.model
-        self.offset_ = -screen(rows[:1], alpha=self.alpha, reference=self.model_).limit
+        self.model_ = verdict.model.for_new_rows
         return _labels(verdict)
+
+    @property
+    def offset_(self) -> float:
+        """Minus the limit for new rows. It follows `alpha`, which needs no refit."""
+        check_is_fitted(self)
+        return -float(self.model_.main.tail.limit(self.alpha))
 
     def predict(self, X: Data) -> Ints:
         return _labels(self._judge(X))
 
     def score_samples(self, X: Data) -> Floats:
-        """Minus each row's score, so that lower is more unusual."""
-        return -self._judge(X).t2
+        """Minus each row's score, so that lower is more unusual. An infinite score is given as `HIGHEST_SCORE`."""
+        return -np.minimum(self._judge(X).t2, HIGHEST_SCORE)
 
     def decision_function(self, X: Data) -> Floats:
         """The limit minus each row's score, which is negative for a flagged row."""

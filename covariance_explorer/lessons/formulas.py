@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from covariance_explorer.live.markup import fraction, maths, matrix, toned
+from mvlib.digits import number
 from mvlib.plot import geometry
-from mvlib.plot.text import fixed, html, number
+from mvlib.plot.text import fixed, html
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.whitening import Method
 from mvlib.typing import Floats

@@ -10,7 +10,8 @@ import numpy as np
 from markupsafe import Markup
 
 from covariance_explorer.live.settings import Setting
-from mvlib.plot.text import escaped, html, number
+from mvlib.digits import number
+from mvlib.plot.text import escaped, html
 from mvlib.typing import Data
 
 Changes = Mapping[Setting[Any], Any]

@@ -190,6 +190,7 @@ class NewRows(Dataset):
     """A second table, in the columns of a baseline."""
 
     def __init__(self, title: str, table: mv.Table, baseline: mv.Baseline) -> None:
+        table = _with_empty_as_numbers(table.with_codes(baseline.codes))
         super().__init__(title, table, group=NONE if baseline.group is None else str(baseline.group))
         if baseline.group is not None and baseline.group not in table.data:
             raise mv.DataError(f"There is no column named {baseline.group}, by which the baseline is grouped. Add it.")
@@ -205,3 +206,9 @@ class NewRows(Dataset):
     @property
     def rows(self) -> Rows:
         return self._rows
+
+
+def _with_empty_as_numbers(table: mv.Table) -> mv.Table:
+    """A column without any cell is read as text, but here it may stand for a variable of the baseline."""
+    empty = [name for name in table.data if name not in table.numeric and table.data[name].isna().all()]
+    return replace(table, data=table.data.assign(**dict.fromkeys(empty, np.nan))) if empty else table

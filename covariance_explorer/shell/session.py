@@ -15,7 +15,7 @@ from covariance_explorer.shell import budget
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import forget, memo
-from covariance_explorer.shell.uploads import OPTIONS, Upload, changes
+from covariance_explorer.shell.uploads import OPTIONS, Upload, changes, same_stretch
 from mvlib import Baseline, DataError
 from mvlib.data.examples import EXAMPLES, example
 from mvlib.data.generate import Recipe
@@ -75,10 +75,17 @@ class Session:
             if value != self[setting]:
                 if setting is s.N and self[s.SOURCE] == "gen":
                     self._resize(int(self[s.N]), int(value))  # type: ignore[call-overload]
+                if setting is s.SOURCE:
+                    self._stop_judging_second()
                 self.put(setting, value)
                 for other in SETTINGS.values():
                     if setting in other.reset_by:
                         self._scope(other).pop(other.key, None)
+
+    def _stop_judging_second(self) -> None:
+        """Other data get their own verdict. The second file stays at hand on the New rows tab."""
+        if self.second:
+            self[s.JUDGED] = "rest"
 
     def _resize(self, old: int, new: int) -> None:
         """Added points are numbered after the sample's rows, so they move when it grows or shrinks."""
@@ -143,6 +150,8 @@ class Session:
                 return
             choices = self.values["data", FILE] if old and old.is_like(upload) else None
             self._replace(upload)
+            if choices is None:
+                self._stop_judging_second()
             if old and old.table and choices is not None:
                 lost = self._keep(choices, old.table, upload.table)
                 if old.content is not upload.content:
@@ -161,13 +170,26 @@ class Session:
         )
         if picked := choices.get(s.VARIABLES.key):  # a column that is new was never left out
             choices = {**choices, s.VARIABLES.key: (*picked, *(name for name in new.variables if name not in old.data))}
-        lost = []
-        for setting in (setting for key, setting in SETTINGS.items() if key in choices):
+        ends = (s.FIRST, s.LAST)
+        first, last = (int(choices.get(end.key, end.default)) for end in ends)
+        lost = self._keep_baseline(first, last, old, new)
+        for setting in (setting for key, setting in SETTINGS.items() if key in choices and setting not in ends):
             self.put(setting, choices[setting.key])
             outdated = isinstance(setting, Edits) or (isinstance(setting, RowSet) and not same_rows)
             self.put(setting, setting.default if outdated else self.valid(setting))
             lost += [setting.label.lower()] if self[setting] != choices[setting.key] else []
         return lost
+
+    def _keep_baseline(self, first: int, last: int, old: Table, new: Table) -> list[str]:
+        """Move the baseline's ends to where its rows now are, or else drop it and give its name."""
+        if (first, last) == (s.FIRST.default, s.LAST.default):
+            return []
+        rows = same_stretch(old, new, first, last or len(old.data))
+        if rows is None:
+            return ["the rows of the baseline"]
+        self.put(s.FIRST, rows[0])
+        self.put(s.LAST, rows[1] if rows[1] < len(new.data) else s.LAST.default)
+        return []
 
     def valid(self, setting: Setting[Any]) -> Any:
         """The setting's value, less any column or row that the data do not have. A column may have become its log."""

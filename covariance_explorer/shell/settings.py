@@ -17,7 +17,8 @@ from covariance_explorer.live.settings import (
 from covariance_explorer.shell.dataset import NONE
 from mvlib.data.examples import EXAMPLES
 from mvlib.data.generate import MOST_VARIABLES
-from mvlib.plot.text import fixed, percent
+from mvlib.digits import percent
+from mvlib.plot.text import fixed
 from mvlib.plot.whitening import METHOD_NAMES
 
 PAGES = ("overview", "tour", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")

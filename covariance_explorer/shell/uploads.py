@@ -140,6 +140,22 @@ def within_budget(file_size: int) -> Iterator[None]:
         yield
 
 
+def same_stretch(old: Table, new: Table, first: int, last: int) -> tuple[int, int] | None:
+    """Where rows `first` to `last` of a table are in its corrected version, by their dates or their labels."""
+    dated = old.date is not None and old.date == new.date
+    key = old.date if dated else old.label
+    if key is None or key not in new.data:
+        return (first, last) if len(old.data) == len(new.data) else None
+    if old.data[key].equals(new.data[key]):
+        return first, last
+    keys = old.data.loc[first:last, key]
+    comparable = dated and keys.dtype == new.data[key].dtype
+    inside = new.data[key].between(keys.min(), keys.max()) if comparable else new.data[key].isin(keys)
+    rows = new.data.index[inside]
+    is_one_stretch = len(rows) > 0 and rows[-1] - rows[0] + 1 == len(rows)
+    return (int(rows[0]), int(rows[-1])) if is_one_stretch else None
+
+
 def changes(old: Table, new: Table) -> str:
     """How a corrected table differs from the one that it replaces."""
     found = (

@@ -1,6 +1,6 @@
 """A table as it was read."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Self
@@ -17,6 +17,7 @@ from mvlib.data.spread import Long, long_form
 from mvlib.errors import DataError
 from mvlib.lazy import lazy
 from mvlib.notes import Note, counted, listing
+from mvlib.printing import printable
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ class Table:
             *origin.notes,
             *(notes.unselected(names, reason) for reason, names in unselected.items()),
             *notes.at_most(10, cells, "There are {} more columns with stray or infinite cells."),
-            *notes.incomplete_rows(self.data.index[incomplete], len(incomplete)),
+            *notes.rows_with_blanks(self.data.index[incomplete], len(incomplete)),
             *self.notes_on_codes(variables),
         ]
 
@@ -177,6 +178,14 @@ class Table:
                     part.loc[cells.index, "text"] = cells.astype("str").str.removesuffix(".0")
             parts.append(part)
         return pd.concat(parts, ignore_index=True).sort_values("row", kind="stable", ignore_index=True)
+
+    def with_codes(self, codes: Mapping[Hashable, Sequence[float]]) -> Self:
+        """The table with these missing codes too, by column, wherever it holds them."""
+        numbers = {name: self.data[name].to_numpy() for name in self.numeric if name in codes}
+        added = given_codes(numbers, {name: codes[name] for name in numbers})
+        merged = {name: list(dict.fromkeys([*self.codes.get(name, ()), *found])) for name, found in added.items()}
+        first = {name: found[0] for name, found in merged.items()}
+        return replace(self, codes=self.codes | merged, missing_codes=self.missing_codes | first)
 
     def without_codes(self) -> Self:
         """The table with all its likely missing codes removed from `data`."""
@@ -256,6 +265,9 @@ class Table:
 
     def __repr__(self) -> str:
         return "\n".join([*self._summary(), self.data.head().to_string(max_cols=12)])
+
+    def __str__(self) -> str:
+        return printable(repr(self))
 
     def _repr_html_(self) -> str:
         return f"<p>{'<br>'.join(map(escape, self._summary()))}</p>{self.data.head().to_html(max_cols=20)}"

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mvlib.digits import as_written, predicted_range
 from mvlib.errors import DataError
 from mvlib.plot.chart import Chart
 from mvlib.plot.heat import heat_map
-from mvlib.plot.text import as_written, plain, predicted_range, shows
+from mvlib.plot.text import plain, shows
 from mvlib.stats import largest
 from mvlib.stats.outliers.result import Outliers
 from mvlib.typing import Ints

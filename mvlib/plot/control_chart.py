@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mvlib.digits import number
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, Spec, axis, plane, span
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.distance import probe as add_probe
-from mvlib.plot.text import fixed, number
+from mvlib.plot.text import fixed
 from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.typing import Data, Floats
 
-NAMES = {"classical": "T²", "robust": "Robust T²", "screened": "Score"}
 LINES = {"classical": (style.FULL, "solid"), "robust": (style.ROBUST, "dashdot"), "screened": (style.ROBUST, "solid")}
+LOGARITHMIC_FROM = 8  # times the limit at 1%
+ROOM_FOR_GROSS = 10  # gross rows are drawn at most this many times as high as the highest of the others
 
 
 def t2_chart(
@@ -43,9 +45,11 @@ def t2_chart(
     drawn = result.scores.take(cloud.at)
     drawn = drawn.leave_one_out() if leave_one_out else drawn
     limits = np.array([null.limit(result.row_alpha) for null in drawn.nulls])
-    highest = span(drawn.t2, pad=0)[1]
-    # The choice ignores α, so that the axis does not change in the middle of a drag.
-    logarithmic = highest > 8 * drawn.nulls[0].limit(0.01)
+    # These choices ignore α, so that the axis does not change in the middle of a drag.
+    usual_limit = drawn.nulls[0].limit(0.01)
+    highest_sound = span(drawn.t2[~drawn.gross], [usual_limit], pad=0)[1]
+    highest = min(span(drawn.t2, pad=0)[1], ROOM_FOR_GROSS * highest_sound)
+    logarithmic = highest > LOGARITHMIC_FROM * usual_limit
     y_axis = (
         _log_axis(drawn.t2, max(highest, limits.max()))
         if logarithmic
@@ -61,9 +65,10 @@ def t2_chart(
     x_axis["range"] = ends = [start, end + 0.25 * (end - start)]  # room for the limit's label, clear of the rows
     scope = {1: "the one variable", 2: "both variables"}.get(cloud.width, f"all {cloud.width} variables")
     note = f"Hotelling's T² over {scope}; × is flagged."
-    if drawn.method == "screened":
-        note, y_axis["title"]["text"] = f"The score is a robust T² over {scope}; × is flagged.", "score"
-    note += " A row at the top edge is infinitely far." if np.isinf(drawn.t2).any() else ""
+    if not drawn.assumes_gaussian:
+        note = f"The score is a robust T² over {scope}; × is flagged."
+        y_axis["title"]["text"] = drawn.noun
+    note += " A row at the top edge is off the scale." if (drawn.t2 > highest).any() else ""
     colour, dash = LINES[drawn.method]
     if len(limits) > 1 and len(drawn.models) > 1:
         own = np.where(np.isnan(y), np.nan, height(limits)[drawn.null_index])
@@ -74,7 +79,7 @@ def t2_chart(
         note += " Fitted rows have the Beta limit, the others F." if len(limits) > 1 else ""
     points = (replace(cloud, hover_values=drawn.t2) if logarithmic or np.isinf(drawn.t2).any() else cloud).scatter(x, y)
     y_axis["title"]["text"] += ", log scale" if logarithmic else ""
-    name = f"Leave-one-out {NAMES[drawn.method].replace('Robust', 'robust')}" if leave_one_out else NAMES[drawn.method]
+    name = f"Leave-one-out {drawn.noun}" if leave_one_out else drawn.noun[0].upper() + drawn.noun[1:]
     title = f"{name} by {'date' if x_axis.get('ticktext') else 'row'}"
     chart = plane(title, cloud.note(note, pair=False), x_axis, y_axis, hold=False).add(points[0], *lines, *points[1:])
     if probe is not None:
@@ -88,7 +93,7 @@ def t2_chart(
 def cloud_of(result: Outliers, cloud: Cloud | None) -> Cloud:
     """The rows to draw, with the flagged ones and any separate group marked."""
     cloud = (cloud or Cloud.of(result.scores.rows, scores=result.scores.t2)).marked(is_flagged(result))
-    if len(result.scores.fits) == len(result.scores.models):
+    if not result.scores.has_separate_group:
         return cloud
     return replace(cloud, apart=result.scores.apart[cloud.at])
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mvlib.digits import percent
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud, alike
-from mvlib.plot.text import percent
 from mvlib.stats.ellipse import Ellipse, Kind
 from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Data, Floats

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mvlib.digits import percent
 from mvlib.plot import marks, style
 from mvlib.plot.bars import bars
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
-from mvlib.plot.text import fixed, percent, plain, short
+from mvlib.plot.text import fixed, plain, short
 from mvlib.stats.correspondence import Correspondence
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.recoding import Recoding

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mvlib.digits import number
 from mvlib.plot import style
 from mvlib.plot.chart import Chart, Spec, base_layout, named_axis
-from mvlib.plot.text import fixed, number, plain, width
+from mvlib.plot.text import fixed, plain, width
 from mvlib.stats._core import unwrap
 from mvlib.typing import Data, Floats
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mvlib.digits import percent
 from mvlib.errors import DataError
 from mvlib.plot import marks, style
 from mvlib.plot.bars import bars
@@ -13,11 +14,11 @@ from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.control_chart import LINES, cloud_of
 from mvlib.plot.heat import MOST_SHOWN, heat_map
-from mvlib.plot.text import fixed, percent, shows
+from mvlib.plot.text import fixed, shows
 from mvlib.stats import largest
 from mvlib.stats.ellipse import unit_circle
 from mvlib.stats.normality import Bulk, qq_envelope
-from mvlib.stats.outliers.contributions import completed, most_extreme_projection
+from mvlib.stats.outliers.contributions import most_extreme_projection
 from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.stats.simulation import Simulation
 from mvlib.typing import Ints
@@ -137,7 +138,7 @@ def contributions(result: Outliers, row: Hashable) -> Chart:
     if np.isinf(shares).any():
         raise DataError(_BROKEN.format(row))
     shown = shares.head(10)
-    total = "the score" if result.scores.method == "screened" else "T²"
+    total = f"the {result.scores.noun}"
     note = (
         f"The bars add up to {total}, {fixed(shares.sum())}."
         if len(shown) == len(shares)
@@ -171,11 +172,8 @@ def standout(result: Outliers, row: Hashable, *, cloud: Cloud | None = None) -> 
         raise DataError(f"Row {row} has no verdict, so there is nothing to show; choose another row.")
     if np.isinf(one.scores.t2[0]):
         raise DataError(_BROKEN.format(row))
-    fit, values = next(one.scores.by_fit())[0], np.vstack([one.scores.rows.array(), cloud.values])
-    model, values = (
-        (fit.gaussian, fit.offsets(values)) if result.scores.method == "screened" else (fit, completed(fit, values))
-    )
-    peers = (result.scores.fit_index[cloud.at] == one.scores.fit_index[0]) & ~np.isnan(result.scores.t2[cloud.at])
+    model, values = one.scores.space_of(0, np.vstack([one.scores.rows.array(), cloud.values]))
+    peers = result.scores.peers(at[0], cloud.at)
     x, y = np.where(peers, most_extreme_projection(model, values[0]) @ (values[1:] - np.asarray(model.mean)).T, np.nan)
     distance, radius = np.sqrt(one.scores.t2[0]), np.sqrt(np.asarray(one.limits)[0])
     x[cloud.at == at[0]] = distance  # a screen measures the row against the fit without it

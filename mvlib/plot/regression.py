@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from mvlib.digits import percent
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
-from mvlib.plot.text import percent
 from mvlib.stats.regression import Regression
 from mvlib.stats.simulation import TRUTH, Refits
 from mvlib.typing import Data

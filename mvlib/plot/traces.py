@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
@@ -16,7 +14,9 @@ REACH = 3  # standard deviations
 
 def trace(scores: Scores, column: int, cloud: Cloud, dates: Data, above: Chart) -> Chart:
     """The column at this position, on the same horizontal axis as the chart `above`."""
-    x, y, (low, high) = along(cloud, dates)[0], cloud.columns[column], _band(scores, column)
+    x = along(cloud, dates)[0]
+    y = cloud.columns[column]
+    low, high = scores.band(column, REACH)
     x_axis, name = above.layout["xaxis"], cloud.names[column]
     chart = plane(name, "", x_axis | {"title": {"text": ""}}, axis("", span(y, [low, high], pad=0.08)), hold=False)
     left = max(chart.layout["margin"]["l"], above.layout["margin"]["l"])
@@ -28,16 +28,3 @@ def trace(scores: Scores, column: int, cloud: Cloud, dates: Data, above: Chart) 
         *outside.scatter(x, y),
         marks.label(end, high, f"baseline ± {REACH} sd", style.FULL, "bottom left" if high > y.mean() else "top left"),
     )
-
-
-def _band(scores: Scores, column: int) -> tuple[float, float]:
-    """Over all the groups and clusters of the fit."""
-    ends = []
-    for _, _, fit in scores.fits:
-        if scores.method == "screened":
-            shape = fit.straightening
-            z = np.outer([-REACH, REACH], ~shape.sparse)
-            ends.append(np.fmin(np.fmax(shape.inverse(z), shape.floor), shape.ceiling)[:, column])
-        else:
-            ends.append(np.asarray(fit.mean)[column] + REACH * fit.factor.std[column] * np.array([-1, 1]))
-    return float(np.min(ends)), float(np.max(ends))

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mvlib.digits import number, percent
 from mvlib.errors import DataError
 from mvlib.plot import geometry, marks, style
 from mvlib.plot.chart import Chart, axis, base_layout, named_axis, plane, span
 from mvlib.plot.cloud import Cloud, alike
 from mvlib.plot.heat import heat_trace
-from mvlib.plot.text import fixed, number, percent, shows
+from mvlib.plot.text import fixed, shows
 from mvlib.stats.ellipse import unit_circle
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.whitening import Method, Whitening

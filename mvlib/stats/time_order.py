@@ -1,14 +1,22 @@
 """Rows in time order: whether they follow one another, and whether a column's level shifts."""
 
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mvlib.stats._core import Rows, finite
+from mvlib.stats._core import Rows, finite, is_table
+from mvlib.stats.gross import Fences, fit_fence, fit_fences
 from mvlib.typing import Data, Floats, Ints
 
 LEAST_SHIFT = 4  # standard deviations. A steady trend gives √12 = 3.46
+CANDIDATE = 0.8  # a step between segments is looked at row by row from this share of the least shift
+FEWEST_ROWS = 20
+FEWEST_AT_A_LEVEL = 5  # rows, and at least one in `ROWS_A_LEVEL`
+ROWS_A_LEVEL = 20
+FENCE_ROWS = 2000  # a long table's fences come from about this many evenly spaced rows
 _SEGMENTS = 2000
 
 
@@ -42,7 +50,8 @@ def level_shifts(data: Data) -> pd.DataFrame:
     abrupt, and is not there only because the table is sorted by one of its columns.
 
     Parameters:
-        data: A table of numbers, with its rows in time order. Missing cells are skipped.
+        data: A table of numbers, with its rows in time order. A `Table` whose dates fall is read from its last row.
+            Missing cells and gross values are skipped.
     Returns:
         A DataFrame of `column`, the label of the first `row` at the new level, and the `size`; largest first.
     References:
@@ -55,26 +64,60 @@ def level_shifts(data: Data) -> pd.DataFrame:
     0       1  120   6.0
     """
     rows = Rows.of(data)
-    n, found = rows.shape[0], []
-    if n >= 20:
-        sums = _running_sums(rows)
-        fewest = max(5, n // 20)
-        cuts, sizes = _best_splits(sums, sums.total, (sums.ends >= fewest) & (sums.ends <= n - fewest))
-        order = _sorted_by(data, rows, sums) if (sizes > 0.8 * LEAST_SHIFT).any() else None
-        for j in np.flatnonzero(sizes > 0.8 * LEAST_SHIFT).tolist():
-            at, size = _refined(rows, sums, j, cuts[j]) if len(sums.ends) < n else (sums.ends[cuts[j]], sizes[j])
-            if size >= LEAST_SHIFT and _is_step(sums, j, cuts[j], order):
-                found.append((rows.names[j], rows.labels[at], float(size)))
-    return pd.DataFrame(sorted(found, key=lambda shift: -shift[2]), columns=["column", "row", "size"])
+    if newest_first(data):
+        rows = replace(rows, index=rows.labels).take(slice(None, None, -1))
+    found = sorted(_shifts(data, rows), key=lambda shift: -shift[2]) if rows.shape[0] >= FEWEST_ROWS else []
+    return pd.DataFrame(found, columns=["column", "row", "size"])
+
+
+def newest_first(data: Data) -> bool:
+    """Whether the data are a `Table` with falling dates."""
+    if not (is_table(data) and data.date):
+        return False
+    dates = data.analysed[data.date]
+    return bool(dates.is_monotonic_decreasing and not dates.is_monotonic_increasing)
+
+
+def _shifts(data: Data, rows: Rows) -> Iterator[tuple[Hashable, Hashable, float]]:
+    n = rows.shape[0]
+    fewest = max(FEWEST_AT_A_LEVEL, n // ROWS_A_LEVEL)
+    fences = _lasting_fences(rows, fewest)
+    sums = _running_sums(rows, fences)
+    cuts, sizes = _best_splits(sums, sums.total, (sums.ends >= fewest) & (sums.ends <= n - fewest))
+    candidates = np.flatnonzero(sizes > CANDIDATE * LEAST_SHIFT).tolist()
+    order = _sorted_by(data, rows, sums) if candidates else None
+    for j in candidates:
+        at, size = sums.ends[cuts[j]], sizes[j]
+        if len(sums.ends) < n:
+            at, size = _refined(rows, fences, sums, j, cuts[j])
+        if size >= LEAST_SHIFT and _is_step(sums, j, cuts[j], order):
+            yield rows.names[j], rows.labels[at], float(size)
+
+
+def _lasting_fences(rows: Rows, fewest: int) -> Fences:
+    """Fences that let a new level through: one that holds for the first or the last `fewest` rows is not gross."""
+    fences = fit_fences(_thinned(rows))
+    low, high, least_size = fences.low.copy(), fences.high.copy(), fences.least_size.copy()
+    for end in (slice(fewest), slice(-fewest, None)):
+        x = _thinned(rows.take(end)).array()
+        for j in np.flatnonzero(2 * fences.outside(x).sum(axis=0) > np.isfinite(x).sum(axis=0)):
+            own = fit_fence(x[:, j], rows.shape[1])
+            low[j] = min(low[j], own.low)
+            high[j] = max(high[j], own.high)
+            least_size[j] = min(least_size[j], own.least_size)
+    return replace(fences, low=low, high=high, least_size=least_size)
+
+
+def _thinned(rows: Rows) -> Rows:
+    return Rows(rows.take(slice(0, None, rows.shape[0] // FENCE_ROWS + 1)).array())
 
 
 class _Sums(NamedTuple):
-    """Up to the end of each segment of rows: each column's count and sum, about `origin`."""
+    """Up to the end of each segment of rows: each column's count and sum, about its median."""
 
     ends: Ints
     counts: Floats
     sums: Floats
-    origin: Floats
     total: Floats
     """The count, sum and sum of squares of all rows."""
 
@@ -83,15 +126,19 @@ class _Sums(NamedTuple):
             return np.diff(self.sums, axis=0, prepend=0) / np.diff(self.counts, axis=0, prepend=0)
 
 
-def _running_sums(rows: Rows, origin: Floats | None = None) -> _Sums:
-    """One pass over the table. In a short one, each row is a segment."""
+def _running_sums(rows: Rows, fences: Fences) -> _Sums:
+    """One pass over the table, without its gross values. In a short one, each row is a segment."""
     n, p = rows.shape
-    if origin is None:
-        origin = np.nan_to_num(
-            pd.DataFrame(finite(rows.take(slice(0, None, n // 200 + 1)).array())).median().to_numpy()
-        )
-    length, squares, parts = 1 if n <= 5 * _SEGMENTS else n // _SEGMENTS, np.zeros(p), []
+    origin = np.nan_to_num(fences.median)
+    lowest, highest = fences.lowest - origin, fences.highest - origin
+    length = 1 if n <= 5 * _SEGMENTS else n // _SEGMENTS
+    squares = np.zeros(p)
+    parts = []
     for place, block in rows.offsets(origin):
+        # Only a column that leaves its known range in this block can hold a gross value.
+        leaves_range = (np.fmin.reduce(block, axis=1) < lowest) | (np.fmax.reduce(block, axis=1) > highest)
+        for j in np.flatnonzero(leaves_range).tolist():
+            block[j, fences.select([j]).outside(block[j] + origin[j])] = np.nan
         starts = np.arange(0, block.shape[1], length)
         sums, ends = np.add.reduceat(block, starts, axis=1), np.append(starts[1:], block.shape[1])
         counts = np.broadcast_to(ends - starts, sums.shape)
@@ -104,7 +151,7 @@ def _running_sums(rows: Rows, origin: Floats | None = None) -> _Sums:
         parts.append((place.start + ends, counts.T, sums.T))
     ends, counts, sums = (np.concatenate(part) for part in zip(*parts, strict=True))
     counts, sums = counts.cumsum(axis=0), sums.cumsum(axis=0)
-    return _Sums(ends, counts, sums, origin, np.array([counts[-1], sums[-1], squares]))
+    return _Sums(ends, counts, sums, np.array([counts[-1], sums[-1], squares]))
 
 
 def _best_splits(part: _Sums, total: Floats, allowed: np.ndarray) -> tuple[Ints, Floats]:
@@ -120,19 +167,19 @@ def _best_splits(part: _Sums, total: Floats, allowed: np.ndarray) -> tuple[Ints,
         return best[0], np.where(explained[best] > 0, np.abs(steps[best]) / np.sqrt(within), 0)
 
 
-def _refined(rows: Rows, sums: _Sums, j: int, cut: int) -> tuple[int, float]:
+def _refined(rows: Rows, fences: Fences, sums: _Sums, j: int, cut: int) -> tuple[int, float]:
     """The best split of one column, row by row in the segments on either side of `cut`."""
     start, stop = sums.ends[cut - 1], sums.ends[min(cut + 1, len(sums.ends) - 1)]
-    near = _running_sums(rows.take(slice(start, stop)).select([j]), sums.origin[[j]])
+    near = _running_sums(rows.take(slice(start, stop)).select([j]), fences.select([j]))
     near = near._replace(counts=near.counts + sums.counts[cut - 1, j], sums=near.sums + sums.sums[cut - 1, j])
     (best,), (size,) = _best_splits(near, sums.total[:, [j]], np.ones(len(near.ends), bool))
     return start + near.ends[best], size
 
 
 def _sorted_by(data: Data, rows: Rows, sums: _Sums) -> Floats | None:
-    """The columns that the table is sorted by, one value a segment; or None if a rising date gives its order."""
+    """The columns that the table is sorted by, one value a segment; or None if a date gives its order."""
     frame: Any = getattr(data, "analysed", None)
-    if frame is not None and data.date and frame[data.date].is_monotonic_increasing:
+    if newest_first(data) or (frame is not None and data.date and frame[data.date].is_monotonic_increasing):
         return None
     means = sums.means().astype(np.float32)  # differences of running sums are not exact
     keys = [

@@ -76,6 +76,18 @@ def test_a_version_2_baseline_gives_the_verdicts_that_it_gave_when_saved():
     assert result.apart.sum() == 123
 
 
+def test_a_version_2_baseline_keeps_its_groups_sparse_columns_and_codes():
+    """The CSV holds new rows, with the verdicts that the release which saved the baseline gave them."""
+    rows = pd.read_csv(Path(__file__).with_name("baseline_v2_sparse.csv"))
+    baseline = mv.load_baseline(Path(__file__).with_name("baseline_v2_sparse.json"))
+    for opened in (baseline, mv.load_baseline(mv.save_baseline(baseline))):
+        result = opened.judge(rows.iloc[:, :5].rename(columns=int))
+        assert (result.alpha, opened.codes) == (0.005, {5: [-99]})
+        assert result.flags.tolist() == rows["flagged"].tolist()
+        assert_allclose(result.t2[2:], rows["t2"][2:], rtol=1e-5)
+        assert result.apart[4:].tolist() == rows["apart"][4:].tolist()
+
+
 @pytest.mark.parametrize(
     "name", ["clean.csv", "b_scales.csv", "b_offset.csv", "b_collinear_columns.csv", "a_cp932.csv"]
 )
@@ -89,7 +101,7 @@ def test_a_saved_baseline_gives_the_same_verdicts(sample, tmp_path, name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "update Covariance Explorer"),
+        ({"version": 4}, "update Covariance Explorer"),
         ({"format": "other"}, "not a saved baseline"),
         ({"mean": [1, None]}, "“mean” is not a full set of numbers"),
         ({"mean": [1]}, "differ in size"),

@@ -34,7 +34,7 @@ def test_every_ordinary_file_gives_the_same_table(name):
         ("a_totals_footer.csv", "line 32, as a summary of other rows"),
         ("a_totals_footer.csv", "line 33, below the table: 'Note"),
         ("b_constant_column.csv", "pressure_kpa has one value only and was left out."),
-        ("b_missing_cells.csv", "6 of 30 rows left out for missing or infinite cells: 2, 5, 9, 12, 21, 26."),
+        ("b_missing_cells.csv", "6 of 30 rows have missing or infinite cells: 2, 5, 9, 12, 21, 26."),
         ("b_missing_code.csv", "-999 in temp_c is treated as missing (3 cells)"),
         ("b_stray_text.csv", "mass_g, row 8: 'scale jammed' is not a number."),
         ("b_inf.csv", "ratio is infinite in rows 6 and 23, which counts as missing."),

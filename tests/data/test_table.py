@@ -89,7 +89,7 @@ def test_a_missing_code_can_be_treated_as_missing_and_put_back():
     assert (table.missing_codes, treated.missing_codes) == ({"a": -999.0}, {})
     assert table.data.loc[2, "a"] == -999
     assert treated.bad_cells(["a"]).to_numpy().tolist() == [[2, "a", "missing", "-999"]]
-    assert "2 of 6 rows left out for missing or infinite cells: 2, 3." in treated.notes[-1]
+    assert "2 of 6 rows have missing or infinite cells: 2, 3." in treated.notes[-1]
     assert treated.as_written().loc[2:3].to_numpy().tolist() == [[-999, 3], [2, "oops"]]
 
 

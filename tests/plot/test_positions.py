@@ -99,13 +99,15 @@ def test_each_group_has_its_own_ellipse(x):
         assert_allclose(d2(curves[k], x[groups == k]), stats.chi2.ppf(0.95, 2))
 
 
-def test_a_gross_value_puts_the_scores_and_their_one_limit_on_a_log_axis(x):
+def test_a_gross_value_goes_at_the_top_of_a_log_axis_and_does_not_squash_the_others(x):
     x[3, 0], x[4, 1] = 500, np.nan
     result = mv.screen(x)
     chart = plot.t2_chart(result)
     (line,), axis = traces(chart, "lines"), chart.layout["yaxis"]
     assert_allclose(10 ** line[:, 1], result.limit)
-    assert_allclose(10 ** traces(chart, "markers", style.FLAGGED)[0][:, 1], result.t2[result.t2 > result.limit])
+    (gross,) = 10 ** traces(chart, "markers", style.FLAGGED)[0][:, 1]
+    assert np.sort(result.t2)[-2] * 5 < gross < 10 ** axis["range"][1] < result.t2[3] / 1000
+    assert "off the scale" in chart.note
     assert_allclose(10 ** np.array(axis["tickvals"]), [float(text.replace(",", "")) for text in axis["ticktext"]])
 
 

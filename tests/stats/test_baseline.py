@@ -29,7 +29,7 @@ def test_a_saved_baseline_keeps_its_groups_logs_and_level_and_no_rows(method):
     assert_allclose(before.t2, after.t2, rtol=1e-9)
     assert (after.alpha, after.scores.method, after.flags[9]) == (0.005, method, True)
     assert not mv.outliers(new, reference=mv.fit(old)).flags[9]
-    assert json.loads(saved)["version"] == 2
+    assert json.loads(saved)["version"] == 3
     assert "1037.64" not in saved
 
 

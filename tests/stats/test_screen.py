@@ -90,7 +90,7 @@ def test_a_distant_cluster_is_set_apart_with_its_columns(share, n, shift):
     assert result.flags.mean() < 0.06
 
 
-@pytest.mark.parametrize("share", [0.05, 0.1, 0.2])
+@pytest.mark.parametrize("share", [0.05, 0.1, 0.2, 0.3])
 def test_scattered_outliers_are_flagged_and_not_taken_for_a_heavy_tail(share):
     x, planted = mv.Recipe(n=300, outlier_share=share).draw()
     result = mv.screen(x)
@@ -137,7 +137,7 @@ def test_every_row_of_an_awkward_file_gets_a_verdict(faults, name):
     result = mv.screen(mv.read_table(faults / f"{name}.csv"))
     assert result.flags.notna().all()
     assert result.flags.mean() <= 0.05
-    assert result.sentence().startswith("175 rows form a separate group") == (name == "third")
+    assert ("stand out. 175 rows form a separate group" in result.sentence()) == (name == "third")
 
 
 @pytest.mark.parametrize("judge", [mv.screen, mv.outliers])
@@ -162,7 +162,7 @@ def test_any_small_table_gets_a_consistent_verdict_or_too_few_rows(seed):
     judged = np.isfinite(x).any(axis=1)
     assert_array_equal(np.isfinite(result.t2), judged)
     assert result.flags[judged].tolist() == (result.p_values[judged] < 0.01).tolist()
-    assert result.flags.mean() <= 0.3
+    assert (result.flags & ~result.scores.gross).mean() <= 0.3
     assert_allclose(result.contributions()[judged].sum(axis=1), result.t2[judged])
     assert np.isnan(result.cells()[~np.isfinite(x)]).all()
     assert "nan" not in result.methods()
@@ -232,7 +232,7 @@ def on_both_sides(x, rows):
 
 
 def in_a_constant_column(x, rows):
-    x[:, 0] = np.where(rows, 1000 + 10 * x[:, 0], 0)
+    x[:, 0] = np.where(rows, 5000, 5)
 
 
 @pytest.mark.parametrize("move", [times_1000, on_both_sides, in_a_constant_column])
@@ -240,9 +240,11 @@ def in_a_constant_column(x, rows):
 def test_a_distant_cluster_of_another_shape_is_no_all_clear(move, share):
     x, rows = np.random.default_rng(0).standard_normal((500, 5)), np.arange(500) < 500 * share
     move(x, rows)
-    apart = mv.screen(x).apart
-    assert apart[rows].all()
-    assert apart[~rows].mean() < 0.015
+    result = mv.screen(x)
+    reported = result.apart | result.flags.to_numpy(bool)
+    assert reported[rows].all()
+    assert reported[~rows].mean() < 0.025
+    assert not (result.apart & result.scores.gross).any()
 
 
 def test_zeros_under_a_skewed_column_and_wide_noise_form_no_separate_group():

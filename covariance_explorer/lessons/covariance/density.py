@@ -9,8 +9,9 @@ from covariance_explorer.live.view import handle
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.plot import style
-from mvlib.plot.text import beside, number
+from mvlib.plot.text import beside
 
 SLICE = Point("slice", "Slice", None, scope="data", reset_by=s.AXES)
 

@@ -12,9 +12,10 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.notes import counted
 from mvlib.plot import marks, style
-from mvlib.plot.text import beside, fixed, html, number
+from mvlib.plot.text import beside, fixed, html
 from mvlib.stats import Rows
 
 

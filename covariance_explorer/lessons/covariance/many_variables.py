@@ -11,11 +11,12 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.notes import listing
 from mvlib.plot import style
 from mvlib.plot.heat import MOST_SHOWN
 from mvlib.plot.many import MOST_IN_MATRIX
-from mvlib.plot.text import fixed, number, shows
+from mvlib.plot.text import fixed, shows
 
 SHOW = Choice(
     "show", "Show", "pairs", {"pairs": "Scatter matrix", "heat": "Heat maps", "3d": "3-D ellipsoid", "groups": "Groups"}

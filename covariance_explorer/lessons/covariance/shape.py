@@ -20,9 +20,10 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number, percent
 from mvlib.plot import style
 from mvlib.plot.cloud import Cloud, alike
-from mvlib.plot.text import fixed, html, number, percent
+from mvlib.plot.text import fixed, html
 from mvlib.stats import Rows
 from mvlib.stats.ellipse import Kind, squared_radius
 from mvlib.typing import Floats, Ints

@@ -8,8 +8,9 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import DataError, plot, to_csv
+from mvlib.digits import number
 from mvlib.notes import counted
-from mvlib.plot.text import beside, html, number
+from mvlib.plot.text import beside, html
 
 PER_PAGE = 12
 

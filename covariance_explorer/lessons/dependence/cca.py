@@ -13,8 +13,9 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.notes import listing
-from mvlib.plot.text import fixed, number
+from mvlib.plot.text import fixed
 from mvlib.typing import Floats
 
 LEFT = Names("left", "First set", (), scope="data", among=s.variables)

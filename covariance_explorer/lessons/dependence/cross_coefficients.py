@@ -10,8 +10,9 @@ from covariance_explorer.live.settings import Text, parse_point
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number, percent
 from mvlib.plot import style
-from mvlib.plot.text import fixed, number, percent
+from mvlib.plot.text import fixed
 
 
 def _starts(session: Session) -> list[str]:

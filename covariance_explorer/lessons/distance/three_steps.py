@@ -12,8 +12,9 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number, percent
 from mvlib.plot import geometry
-from mvlib.plot.text import fixed, html, number, percent
+from mvlib.plot.text import fixed, html
 from mvlib.typing import Floats
 
 FADE = Number("fade", "Off-diagonal terms", 1.0, 0, 1, 0.01, show=percent)

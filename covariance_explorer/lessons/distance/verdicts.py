@@ -10,7 +10,7 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
-from mvlib.plot.text import percent
+from mvlib.digits import percent
 from mvlib.stats import largest
 from mvlib.stats.outliers.diagonal import diagonal_false_alarms
 from mvlib.stats.outliers.result import is_flagged

@@ -14,8 +14,9 @@ from covariance_explorer.live.markup import table
 from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import plot
 from mvlib.data.export import csv_parts, joined, with_verdicts
+from mvlib.digits import percent
 from mvlib.notes import listing
-from mvlib.plot.text import html, percent, shows
+from mvlib.plot.text import html, shows
 from mvlib.stats import largest
 from mvlib.stats.outliers import describe
 from mvlib.stats.outliers.result import is_flagged
@@ -42,7 +43,7 @@ def scene(view: View) -> None:
 
 def _leaves_one_out(view: View, found: Verdicts) -> bool:
     """A screen's distances leave each row out already."""
-    return not found.screened and not found.against and view[verdicts.LEAVE_ONE_OUT]
+    return found.assumes_gaussian and not found.against and view[verdicts.LEAVE_ONE_OUT]
 
 
 def _charts(view: View, found: Verdicts) -> dict[str, plot.Chart]:
@@ -84,13 +85,7 @@ def verdict_table(view: View) -> Iterator[bytes]:
 def report(view: View) -> str:
     found = judge(view)
     data, chosen = found.data, found.chosen
-    parts: list[plot.Chart | str] = [f"{name.title()}: {result.sentence()}." for name, result in found.results.items()]
-    if found.screened:
-        chance = describe.by_chance(chosen.scores, chosen.alpha, chosen.fdr)
-        parts = [f"{chosen.sentence()}. {chance} {describe.how_screened(chosen.scores)}"]
-    elif found.obstacle:
-        parts.append(f"No robust verdict. {found.obstacle}")
-    parts += [*describe.failed_checks(chosen.scores, chosen.alpha), "Flagged means worth a look, not wrong."]
+    parts: list[plot.Chart | str] = [*_findings(found), "Flagged means worth a look, not wrong."]
     parts += _charts(view, found).values()
     if found.against:
         parts.insert(0, f"The baseline is {found.against}.")
@@ -131,6 +126,19 @@ def report(view: View) -> str:
     )
 
 
+def _findings(found: Verdicts) -> list[str]:
+    """The verdict, with the same counts as on screen."""
+    if found.against:
+        scores = found.new.scores
+        return [headline.against_baseline(found), *scores.findings(), *headline.within_baseline(found), scores.how()]
+    chosen = found.chosen
+    if not found.assumes_gaussian:
+        return [chosen.summary()]
+    counts = [f"{result.scores.title}: {result.sentence()}." for result in found.results.values()]
+    obstacle = [f"No robust verdict. {found.obstacle}"] if found.obstacle else []
+    return [*counts, *obstacle, *describe.failed_checks(chosen.scores, chosen.alpha)]
+
+
 def _flagged_rows(view: View, found: Verdicts) -> list[str]:
     flagged = np.flatnonzero(np.any([is_flagged(result) for result in found.results.values()], axis=0))
     if len(flagged) == 0:
@@ -139,8 +147,8 @@ def _flagged_rows(view: View, found: Verdicts) -> list[str]:
     header, columns = ["Row"], [found.data.name_rows(at)]
     if any(groups := group_names(found.data, found.chosen.scores, at)):
         header, columns = [*header, "Group"], [*columns, groups]
-    for name, result in found.results.items():
-        header += ["Score" if found.screened else f"{name.title()} T²", "limit", "p-value"]
+    for result in found.results.values():
+        header += [result.scores.title, "limit", "p-value"]
         columns += verdicts.table_columns(result, at, _leaves_one_out(view, found))
     cut = shows(len(at), len(flagged), "rows; the CSV has them all")
     lines = zip(*columns, verdicts.causes(found.chosen.scores, at), strict=True)

@@ -25,69 +25,81 @@ from mvlib.stats.time_order import follow_one_another
 from mvlib.typing import Ints
 
 EXPLAINS_MUCH = 0.25  # of the variance
+LONGEST_FINDING = 240  # letters
 
 
 def show(view: View, found: Verdicts) -> None:
     if found.against:
         _against_baseline(view, found)
         return
-    result, shift = found.chosen, over_time.shift_sentence(found.data) if view.session.real_data else ""
-    if found.screened:
-        view.lead("{}.", result.sentence())
-        view.say("{}", describe.how_screened(result.scores), tone="near")
-    else:
+    result = found.chosen
+    if found.assumes_gaussian:
         _textbook(view, found)
-    excess = describe.excess(result.scores, result.alpha)
-    if shift:  # a fit of all the rows absorbs a shift, so its count is not the answer
+    else:
+        view.lead("{}", describe.with_stop(result.sentence()))
+        _qualify(view, result.scores)
+    shift = over_time.shift_sentence(found.data) if view.session.real_data else ""
+    if shift:  # a fit of all the rows may absorb a shift, so its count is not the answer
         view.lead("{}", shift)
-        view.say("A fit of the whole table takes the shift for normal.", tone="near")
+        if not over_time.shift_is_flagged(found):
+            view.say("A fit of the whole table takes the shift for normal.", tone="near")
         over_time.offer_baseline(view, found.data)
-    if excess and not (shift and found.screened):
-        if found.screened:
-            view.say(
-                "{} Either many rows are unusual, or the table mixes several kinds of row.", excess, tone="warn near"
-            )
-        else:
-            poor_fit(view, excess)
-    elif view.session.real_data and not found.screened:
+    excess = describe.excess(result.scores, result.alpha)
+    if found.assumes_gaussian and excess:
+        poor_fit(view, excess)
+    elif found.assumes_gaussian and view.session.real_data:
         _other_doubts(view, found)
+    elif excess and not shift:
+        view.say("{} Either many rows are unusual, or the table mixes several kinds of row.", excess, tone="warn near")
     _offer_groups(view, found, urgent=bool(excess))
     for note in list(dict.fromkeys(note for one in found.results.values() for note in one.scores.notes))[:3]:
         view.say("{}", note, tone="warn small")
 
 
+def _qualify(view: View, scores: Scores) -> None:
+    """What else the fit found, beside the headline, and how it was made."""
+    for sentence in scores.findings():
+        view.say("{}", short(sentence, LONGEST_FINDING), tone="near")
+    view.say("{}", scores.how(), tone="near")
+
+
 def formula(view: View, found: Verdicts) -> None:
-    how = {
-        "classical": "",
-        "robust": " Both come from the tightest part of the table (the minimum covariance determinant).",
-        "screened": " The score is this, from a robust fit of the straightened columns.",
-    }[found.chosen.scores.method]
-    view.formula(
-        "Hotelling's T²",
-        maths("T^2 = (x − x̄)^T Σ^−1 (x − x̄)"),
-        key=f"This is the squared Mahalanobis distance of a row x, with mean x̄ and covariance matrix Σ.{how} "
-        + (
-            "About a share α of the flags may be false."
-            if found.chosen.fdr
-            else "The limit flags a share α of ordinary rows."
-        ),
-    )
+    sentences = [
+        "This is the squared Mahalanobis distance of a row x, with mean x̄ and covariance matrix Σ.",
+        found.chosen.scores.definition,
+        "About a share α of the flags may be false."
+        if found.chosen.fdr
+        else "The limit flags a share α of ordinary rows.",
+    ]
+    view.formula("Hotelling's T²", maths("T^2 = (x − x̄)^T Σ^−1 (x − x̄)"), key=" ".join(filter(None, sentences)))
+
+
+def against_baseline(found: Verdicts) -> str:
+    """The headline for new rows."""
+    subject = found.data.title if found.own is None else "The other rows"
+    return f"{short(subject, 40)}, against {short(found.against, 60)}: {describe.with_stop(found.new.sentence())}"
+
+
+def within_baseline(found: Verdicts) -> list[str]:
+    """What stands out among the baseline's own rows, if they are on show. It may not be a good baseline."""
+    if found.own is None:
+        return []
+    own = found.chosen.take(np.arange(found.own.start, found.own.stop))
+    return [f"In the baseline itself, {describe.with_stop(own.sentence())}", *own.scores.findings()]
 
 
 def _against_baseline(view: View, found: Verdicts) -> None:
     result, own, data = found.chosen, found.own, found.data
-    new = result if own is None else result.take(np.r_[: own.start, own.stop : data.n])
-    subject = data.title if own is None else "The other rows"
-    view.lead("{}, against {}: {}.", short(subject, 40), short(found.against, 60), new.sentence())
+    view.lead("{}", against_baseline(found))
     if data.shifts.size:
         view.say("{}", over_time.shift_sentence(data), tone="near")
-    if found.screened:
-        view.say("{}", describe.how_screened(new.scores), tone="near")
-    else:
-        view.say("This is {} T², with the F limit for new rows.", result.scores.method, tone="near")
-        if own and data.in_time_order and follow_one_another(data.rows.take(slice(own.start, own.stop))):
-            view.say("Neighbouring rows are alike here, so that limit raises too many alarms.", tone="warn near")
-            verdicts.offer_screen(view)
+    for sentence in within_baseline(found):
+        view.say("{}", short(sentence, LONGEST_FINDING), tone="near")
+    _qualify(view, found.new.scores)
+    in_time_order = found.assumes_gaussian and data.in_time_order
+    if own and in_time_order and follow_one_another(data.rows.take(slice(own.start, own.stop))):
+        view.say("Neighbouring rows are alike here, so that limit raises too many alarms.", tone="warn near")
+        verdicts.offer_screen(view)
     if found.group:
         view.say("Each row is judged within its {}.", found.group, tone="small")
     for note in result.scores.notes[:3]:

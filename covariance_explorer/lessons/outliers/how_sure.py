@@ -7,20 +7,24 @@ from typing import NamedTuple
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.outliers import headline, straightening, verdicts
-from covariance_explorer.lessons.outliers.verdicts import Verdicts, whole_table
+from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import button, fraction, maths, table
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number, p_value, percent
 from mvlib.notes import counted, listing
-from mvlib.plot.text import fixed, html, number, p_value, percent
+from mvlib.plot.text import fixed, html
 from mvlib.stats.normality import Bulk
 from mvlib.stats.outliers.limits import Beta, F
 from mvlib.stats.outliers.scores import Scores
+from mvlib.stats.outliers.textbook import ClassicalScores
 
-MOST_SIMULATED = 5000
+MOST_SIMULATED = 5000  # rows in a sample
+SIMULATED_ROWS = 50_000
+SIMULATED_CELLS = 2_000_000
 
 
 class FalseAlarms(NamedTuple):
@@ -30,38 +34,64 @@ class FalseAlarms(NamedTuple):
     f: float
 
 
-def scene(view: View) -> FalseAlarms:
-    verdicts.controls(view, own_table=True)
-    common.generator(view, more=(s.N,))
-    found = whole_table(view)
-    if found.screened:
-        straightening.show(view, found)
-        return FalseAlarms(math.nan, math.nan)
-    classical, alpha = found.results["classical"], view[s.ALPHA]
-    bulk, qq = _bulk(found.data, found.results.get("robust", classical).scores)
-    group, model = max(classical.models.items(), key=lambda item: item[1].n)
-    n, p = min(model.n, MOST_SIMULATED), model.rank
-    simulation = mv.simulate(n, p, max(1, min(50_000 // n, 2_000_000 // (n * p))))
-    view.layout(across=2, tall=0.68)
-    view.chart(qq)
-    view.chart(plot.false_alarms(simulation, alpha))
+NOT_SIMULATED = FalseAlarms(math.nan, math.nan)
 
-    _normality(view, bulk, found)
+
+def scene(view: View) -> FalseAlarms:
+    verdicts.controls(view)
+    common.generator(view, more=(s.N,))
+    found = judge(view)
+    if not found.assumes_gaussian:
+        straightening.show(view, found)
+        return NOT_SIMULATED
+    view.layout(across=2, tall=0.68)
+    if found.against:
+        return _against_baseline(view, found)
+    classical = found.results["classical"]
+    _normality(view, found, found.results.get("robust", classical).scores)
+    group, model = max(classical.models.items(), key=lambda item: item[1].n)
+    rates = _simulate(view, model)
     for result in found.results.values():
         view.say("{} {}.", headline.method_name(result), result.sentence())
     headline.small_sample(view, classical)
     _formulas(view, found, group)
-    rates = simulation.rates(alpha)
+    return rates
+
+
+def _against_baseline(view: View, found: Verdicts) -> FalseAlarms:
+    """The limit depends on the baseline's rows alone, so it is they that are checked."""
+    if found.fitted is None:
+        view.lead("A saved baseline holds no rows, so it cannot be checked for being Gaussian.")
+    else:
+        _normality(view, found, found.fitted)
+        view.say("That is a test of the baseline's rows.", tone="near")
+    view.say("{}", headline.against_baseline(found), tone="near")
+    view.say("{}", found.chosen.scores.how(), tone="near")
+    model = max(found.chosen.models.values(), key=lambda model: model.n or 0)
+    if model.n is None:
+        raise mv.DataError("This baseline's mean and covariance were given, so its χ² limit needs no simulation.")
+    return _simulate(view, model)
+
+
+def _simulate(view: View, model: mv.Gaussian) -> FalseAlarms:
+    n = min(model.n or 0, MOST_SIMULATED)
+    samples = max(1, min(SIMULATED_ROWS // n, SIMULATED_CELLS // (n * model.rank)))
+    simulation = mv.simulate(n, model.rank, samples)
+    view.chart(plot.false_alarms(simulation, view[s.ALPHA]))
+    rates = simulation.rates(view[s.ALPHA])
     return FalseAlarms(rates["χ²"][1], rates["F"][1])
 
 
 @memo
 def _bulk(data: Dataset, scores: Scores) -> tuple[Bulk, plot.Chart]:
+    assert isinstance(scores, ClassicalScores)
     return scores.bulk, plot.qq(scores.bulk)
 
 
-def _normality(view: View, bulk: Bulk, found: Verdicts) -> None:
-    test, data, aside = bulk.mardia, found.data, counted(bulk.set_aside, "gross outlier")
+def _normality(view: View, found: Verdicts, scores: Scores) -> None:
+    bulk, qq = _bulk(view.data, scores)
+    view.chart(qq)
+    test, data, aside = bulk.mardia, view.data, counted(bulk.set_aside, "gross outlier")
     if test.faults:
         effect = (
             "expect more false alarms than α says" if "heavy-tailed" in test.faults else "the limits are approximate"

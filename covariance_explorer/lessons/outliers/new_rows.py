@@ -70,6 +70,8 @@ def _judged(view: View) -> Verdicts:
         raise mv.DataError("No baseline is loaded yet. Drop in a file made by “Save this baseline”.")
     found = judge(view)
     if view[s.JUDGED] == "saved" and session.baseline and found.model is not session.baseline[1]:
+        if session.private:  # this raises an error that names the columns which the table lacks
+            baseline.of_new_table(session, view.data.title, view.data.table, session.baseline[1])
         raise mv.DataError(f"{session.baseline[1]} Now drop in the file of new rows to judge.")
     return found
 

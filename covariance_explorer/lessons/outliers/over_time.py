@@ -12,11 +12,13 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import View
+from mvlib.digits import number
 from mvlib.notes import counted, listing
-from mvlib.plot.text import html, number, short
+from mvlib.plot.text import html, short
 from mvlib.stats import largest
 from mvlib.stats.outliers import periods
 from mvlib.stats.outliers.result import is_flagged
+from mvlib.stats.time_order import newest_first
 from mvlib.typing import Floats, Ints
 
 MOST_LISTED = 6
@@ -49,12 +51,22 @@ def shift_sentence(data: Dataset) -> str:
     return f"{short(column, 40)} shifts{amount} at row {row:,}{date}.{also if len(others) else ''}"
 
 
+def shift_is_flagged(found: Verdicts) -> bool:
+    """Whether most rows on one side of the largest shift are flagged."""
+    flagged = is_flagged(found.chosen)
+    at = int(found.data.shifts["row"].iloc[0]) - 1
+    return any(2 * side.sum() > len(side) for side in (flagged[:at], flagged[at:]))
+
+
 def offer_baseline(view: View, data: Dataset) -> None:
-    """The rows before the first shift."""
-    last = int(data.shifts["row"].min()) - 1
-    changes: Changes = {s.JUDGED: "rest", s.FIRST: 1, s.LAST: last}
+    """The rows that are earlier in time than the first shift."""
+    if newest_first(data.table):
+        first, last = int(data.shifts["row"].max()) + 1, data.n
+    else:
+        first, last = 1, int(data.shifts["row"].min()) - 1
+    changes: Changes = {s.JUDGED: "rest", s.FIRST: first, s.LAST: last if last < data.n else 0}
     changes = {**changes, s.TAB: "new"} if view.session.page == "outliers" else changes
-    view.show(button(f"Use rows 1 to {last:,} as the baseline", changes, style="main"), near=True)
+    view.show(button(f"Use rows {first:,} to {last:,} as the baseline", changes, style="main"), near=True)
 
 
 def _date(data: Dataset, at: int) -> str:

@@ -24,7 +24,13 @@ from mvlib.typing import Ints
 
 PER_PAGE = 8
 _ORDERS = {sign + key: key for key in ("row", "t2", "p", "rt2", "rp") for sign in ("", "-")}
-ORDER = Choice("sort", "Sort by", "-rt2", _ORDERS)
+ORDER = Choice(
+    "sort",
+    "Sort by",
+    "-rt2",
+    _ORDERS,
+    default_for=lambda session: "-t2" if session[verdicts.METHOD] == "classical" else "-rt2",
+)
 FIND = Text("find", "Find a row", "", scope="data")
 
 
@@ -57,9 +63,9 @@ def show(view: View, found: Verdicts, leave_one_out: bool) -> None:
         columns.append((short(data.group, 20) if data.group and not data.recipe else "Group", groups))
     for prefix, result in results.items():
         t2, limits, p_values = verdicts.table_columns(result, at, leave_one_out)
-        columns.append((head("Score" if found.screened else f"{result.scores.method.title()} T²", f"{prefix}t2"), t2))
+        columns.append((head(result.scores.title, f"{prefix}t2"), t2))
         if result is found.chosen:
-            columns += [] if found.screened else [("limit", limits)]
+            columns += [("limit", limits)] if found.assumes_gaussian else []
             columns.append((head("p-value", f"{prefix}p"), p_values))
     flagged = np.any([is_flagged(result)[at] for result in results.values()], axis=0)
     columns.append((Words("Main cause"), np.where(flagged, causes, "").tolist()))
@@ -94,16 +100,17 @@ def group_names(data: Dataset, scores: Scores, at: Ints) -> list[str]:
 def _matches(data: Dataset, wanted: str) -> Ints:
     """The rows whose name or date holds the text, and the row of that number."""
     found = np.zeros(data.n, bool)
-    if data.name_column is not None:
-        found |= _names_as_text(data).str.contains(wanted, case=False, regex=False, na=False).to_numpy(bool)
+    for texts in _names_and_dates(data):
+        found |= texts.str.contains(wanted, case=False, regex=False, na=False).to_numpy(bool)
     if (digits := wanted.lower().removeprefix("row").strip()).isdecimal() and len(digits) < 9 and int(digits):
         found[data.positions([int(digits)])] = True
     return np.flatnonzero(found)
 
 
 @memo
-def _names_as_text(data: Dataset) -> pd.Series:
-    return pd.Series(data.name_column).astype("str")
+def _names_and_dates(data: Dataset) -> list[pd.Series]:
+    columns = [data.name_column if data.label else None, data.dates]
+    return [column.astype("str") for column in columns if column is not None]
 
 
 @memo

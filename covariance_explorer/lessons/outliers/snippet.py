@@ -42,7 +42,7 @@ def _fits(view: View, found: Verdicts, level: list[str]) -> list[str]:
         options.append(f"groups={frame}[{found.group!r}]")
     if left_out := [row for row in view[verdicts.LEFT_OUT] if row - 1 in (rows or range(data.n))]:
         options.append(f"leave_out={left_out}")
-    as_is = [name for name in data.names if name in view[verdicts.AS_IS]] if found.screened else []
+    as_is = [name for name in data.names if name in view[verdicts.AS_IS]]
     calls = {
         "screened": f"mv.screen({', '.join(options)}" + (f", as_is={as_is!r})" if as_is else ")"),
         "classical": f"mv.outliers({', '.join(options)})",

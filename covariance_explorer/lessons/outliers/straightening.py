@@ -2,14 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.lessons.outliers import headline, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
 from covariance_explorer.live.markup import Words, button, table
 from covariance_explorer.live.settings import Text
@@ -18,35 +17,42 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.notes import counted
-from mvlib.plot.text import fixed, html, number, short
+from mvlib.plot.text import fixed, html, short
 from mvlib.stats.outliers import describe
 from mvlib.stats.outliers.limits import ChiSquared
-from mvlib.stats.outliers.scores import Scores
+from mvlib.stats.outliers.screening.scores import ScreenScores
 
 COLUMN = Text("col", "Column to compare", "", scope="data", among=s.variables)
 PER_PAGE = 10
+MOST_DRAWN = 20_000
 
 
 def show(view: View, found: Verdicts) -> None:
-    data, scores, as_is = found.data, found.chosen.scores, view[verdicts.AS_IS]
+    data, scores = found.data, found.chosen.scores
+    assert isinstance(scores, ScreenScores)
+    can_refit = not found.against or found.fitted is not None  # a saved baseline stays as it is
+    as_is = view[verdicts.AS_IS] if can_refit else ()
     treatments = _treatments(data, scores, as_is)
-    bent = [name for name in data.names if treatments[name] == "straightened"]
-    skews = np.abs([fit.straightening.skew for _, _, fit in scores.fits]).max(axis=0)
-    name = view.pick(COLUMN, data.names, data.names[skews.argmax()])
+    bent = [name for name in data.names if treatments[name] == "straightened" and can_refit]
+    skews = [cluster.straightening.skew for model in scores.models.values() for cluster in model.clusters]
+    name = view.pick(COLUMN, data.names, data.names[np.abs(skews).max(axis=0).argmax()])
     view.revision = name
     view.layout(across=3, tall=0.52)
     for chart in _charts(data, scores, name):
         view.chart(chart)
-    view.lead("{}", describe.how_screened(scores))
-    view.say("{}.", found.chosen.sentence(), tone="near")
-    null: Any = found.chosen.null
+    view.lead("{}", scores.how())
+    sentence = headline.against_baseline(found) if found.against else describe.with_stop(found.chosen.sentence())
+    view.say("{}", sentence, tone="near")
+    null = scores.tail
     view.say(
-        "The limit, {}, comes from a scaled F({}, {}) fitted to this table's own scores. The smaller the second "
+        "The limit, {}, comes from a scaled F({}, {}) fitted to the scores of {}. The smaller the second "
         "number, the heavier the tails. Gaussian data would have a limit of about {}.",
         fixed(found.chosen.limit),
         fixed(null.p, 1),
         number(null.nu),
+        "the baseline" if found.against else "this table",
         fixed(ChiSquared(null.p).limit(found.chosen.row_alpha)),
     )
     if bent or as_is:
@@ -56,7 +62,8 @@ def show(view: View, found: Verdicts) -> None:
             if bent
             else button("Straighten where needed", {verdicts.AS_IS: ()})
         )
-    view.invite("leave a skewed column as it is, and see how the list of rows changes.")
+    if bent:
+        view.invite("leave a skewed column as it is, and see how the list of rows changes.")
 
     def switch(column: str) -> Markup | str:
         if column in as_is:
@@ -82,28 +89,41 @@ def show(view: View, found: Verdicts) -> None:
 
 
 @memo
-def _treatments(data: Dataset, scores: Scores, as_is: tuple[str, ...]) -> dict[Hashable, str]:
+def _treatments(data: Dataset, scores: ScreenScores, as_is: tuple[str, ...]) -> dict[Hashable, str]:
     found: dict[Hashable, str] = dict.fromkeys(data.names, "used as it is")
     found |= dict.fromkeys(as_is, "used as it is, by your choice")
     for model in scores.models.values():
         found |= dict.fromkeys(model.sparse_columns, "mostly one value, or only two: checked for gross values")
+        found |= dict.fromkeys(model.derived_columns, "follows exactly from other columns: checked for gross values")
         found |= {name: "not used: it has fewer than three numbers" for note in model.notes for name in note.columns}
     return found | {name: "straightened" for model in scores.models.values() for name in model.straightened}
 
 
 @memo
-def _charts(data: Dataset, scores: Scores, name: str) -> list[plot.Chart]:
+def _charts(data: Dataset, scores: ScreenScores, name: str) -> list[plot.Chart]:
     """One column before and after, in the largest cloud that straightened it; and the Q–Q plot of the scores."""
-    j, sizes = data.names.index(name), scores.fit_sizes
-    k = max(range(len(sizes)), key=lambda k: (bool(scores.fits[k][2].straightening.skew[j]), sizes[k]))
-    at = np.flatnonzero(scores.fit_index == k)
-    shape, values = scores.fits[k][2].straightening, data.values[at[:: 1 + len(at) // 20_000]]
+    j = data.names.index(name)
+    clouds = [(model.clusters[k], np.flatnonzero(mine)) for model, k, mine in scores.by_cluster()]
+    cluster, at = max(clouds, key=lambda cloud: (bool(cloud[0].straightening.skew[j]), len(cloud[1])))
+    shape = cluster.straightening
+    values = data.values[at[:: 1 + len(at) // MOST_DRAWN]]
+    sound = cluster.fences.sound(values)
+    gross = np.count_nonzero(cluster.fences.outside(values)[:, j])
+    values = sound if np.isfinite(sound[:, j]).any() else values
     before = plot.histogram(values[:, j], f"Before: {name}")
-    before.note = "In its own units."
-    if len(sizes) > 1:
-        before.note += f" Each group has its own fit; this one has {counted(int(sizes[k]), 'row')}."
+    before.note = "In its own units, without its gross values." if gross and values is sound else "In its own units."
+    if len(clouds) > 1:
+        before.note += f" Each group has its own fit; this one has {counted(len(at), 'row')}."
     after = plot.histogram(values[:, j] if shape.sparse[j] else shape.forward(values)[:, j], "After")
     after.note = (
         "Straightened by a shifted logarithm, and standardised." if shape.skew[j] else "Its shape is unchanged."
     )
-    return [before, after, replace(plot.qq(mv.Outliers(scores, 0.01)), title="Q–Q plot of the scores")]
+    return [before, after, _qq(scores)]
+
+
+def _qq(scores: ScreenScores) -> plot.Chart:
+    """Gross rows follow no tail, and would squash the others."""
+    shown = np.flatnonzero(~scores.gross)
+    if len(shown) == len(scores.t2) or np.isnan(scores.t2[shown]).all():
+        return replace(plot.qq(mv.Outliers(scores, 0.01)), title="Q–Q plot of the scores")
+    return replace(plot.qq(mv.Outliers(scores.take(shown), 0.01)), title="Q–Q plot, without the gross rows")

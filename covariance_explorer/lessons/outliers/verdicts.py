@@ -18,11 +18,16 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import View
 from mvlib import plot
+from mvlib.data.transform import unlogged_name
+from mvlib.digits import p_value
+from mvlib.lazy import lazy
 from mvlib.notes import counted, numbered
 from mvlib.plot.cloud import Cloud
-from mvlib.plot.text import as_written, fixed, p_value, predicted_range, short
+from mvlib.plot.text import fixed, short
 from mvlib.stats.outliers import describe
-from mvlib.stats.outliers.result import is_flagged, main_causes
+from mvlib.stats.outliers.baseline import KINDS
+from mvlib.stats.outliers.causes import reasons
+from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.outliers.scores import Scores
 from mvlib.typing import Floats, Ints
 
@@ -59,6 +64,15 @@ class Verdicts:
     model: mv.Baseline | None = None
     own: range | None = None
     """The positions of the baseline's rows, if they are part of `data`."""
+    fitted: Scores | None = None
+    """The scores of the baseline's own rows, unless it was saved."""
+
+    @lazy
+    def new(self) -> mv.Outliers:
+        """The verdict that the headline gives: under a baseline, that of the other rows alone."""
+        if self.own is None:
+            return self.chosen
+        return self.chosen.take(np.r_[: self.own.start, self.own.stop : self.data.n])
 
     @property
     def compared(self) -> bool:
@@ -71,8 +85,8 @@ class Verdicts:
         return _highest(self.data, *(result.scores for result in self.results.values()))
 
     @property
-    def screened(self) -> bool:
-        return "screened" in self.results
+    def assumes_gaussian(self) -> bool:
+        return self.chosen.scores.assumes_gaussian
 
     @property
     def in_excess(self) -> bool:
@@ -93,27 +107,25 @@ def judge(view: View, *, own_table: bool = False) -> Verdicts:
     session = view.session
     mode = "rest" if own_table else view[s.JUDGED]
     if mode == "saved" and session.baseline and (other := _to_judge(session, session.baseline[1])):
-        return _against(view, *baseline.of_new_table(session, *other, session.baseline[1]), *session.baseline)
+        return _other_table(view, *other, *session.baseline)
+    rows = baseline.chosen_rows(view)
     if mode == "file" and session.second and session.second.table:
-        model, rows = frozen(view)[0], baseline.chosen_rows(view)
+        model, own = frozen(view)
         name = f"{baseline.described(rows)} of {view.data.title}" if rows else view.data.title
-        return _against(
-            view, *baseline.of_new_table(session, session.second.name, session.second.table, model), name, model
-        )
-    if (rows := baseline.chosen_rows(view)) is None:
+        return replace(_other_table(view, session.second.name, session.second.table, name, model), fitted=own)
+    if rows is None:
         return whole_table(view)
     with _way_back(view):
         model, own = frozen(view)
-    found = _against(
-        view, view.data, baseline.of_own_table(view.data, model, own, rows), baseline.described(rows), model
-    )
-    return replace(found, own=rows, left_out=tuple(row for row in view[LEFT_OUT] if row - 1 in rows))
+    scores = baseline.of_own_table(view.data, model, own, rows)
+    found = _against(view, view.data, scores, baseline.described(rows), model)
+    return replace(found, own=rows, fitted=own, left_out=tuple(row for row in view[LEFT_OUT] if row - 1 in rows))
 
 
 def whole_table(view: View) -> Verdicts:
     """The screen alone, or both textbook verdicts. The fits are memoised, so moving α never refits."""
     method, obstacle, (group, left_out) = view[METHOD], None, _choices(view)
-    if method == "screened":
+    if not KINDS[method].assumes_gaussian:
         fits = {method: _fit(view, method, group, left_out, None)}
     else:
         try:
@@ -137,11 +149,23 @@ def frozen(view: View) -> tuple[mv.Baseline, Scores]:
 
 
 def _to_judge(session: Session, saved: mv.Baseline) -> tuple[str, mv.Table] | None:
-    """For a saved baseline: the second file; or else the table on show, if that is the user's or has its columns."""
+    """For a saved baseline: the second file; or else the table on show, if that has its columns."""
     if session.second and session.second.table:
         return session.second.name, session.second.table
     data = session.data
-    return (data.title, data.table) if session.private or set(saved.columns or "?") <= set(data.names) else None
+    needed = {unlogged_name(str(name)) for name in saved.columns or ()}
+    has_columns = needed <= {*map(unlogged_name, data.table.data)} if needed else session.private
+    return (data.title, data.table) if has_columns else None
+
+
+def _other_table(view: View, title: str, table: mv.Table, name: str, model: mv.Baseline) -> Verdicts:
+    """The table called `title`, against the baseline called `name`."""
+    try:
+        data, scores = baseline.of_new_table(view.session, title, table, model)
+    except mv.DataError:
+        view.show(button(f"Stop judging {short(title, 30)}", {s.JUDGED: "rest"}, style="main"), near=True)
+        raise
+    return _against(view, data, scores, name, model)
 
 
 def _against(view: View, data: Dataset, scores: Scores, name: str, model: mv.Baseline) -> Verdicts:
@@ -227,7 +251,7 @@ def controls(view: View, *, methods: bool = True, own_table: bool = False) -> No
         return
     method = view.choice(METHOD, buttons=True) if methods else view[METHOD]
     view.slider(s.ALPHA)
-    if method != "screened":
+    if KINDS[method].assumes_gaussian:
         view.choice(SUPPORT, more=True)
     view.toggle(FDR, more=True)
     if view.data.group:
@@ -235,25 +259,12 @@ def controls(view: View, *, methods: bool = True, own_table: bool = False) -> No
 
 
 def as_shown(result: mv.Outliers, leave_one_out: bool) -> mv.Outliers:
-    return mv.Outliers(result.scores.leave_one_out(), result.alpha, result.fdr) if leave_one_out else result
+    return replace(result, scores=result.scores.leave_one_out()) if leave_one_out else result
 
 
 def causes(scores: Scores, at: Ints) -> list[str]:
     """For each of the rows `at`, the cell that is most to blame, in its own units."""
-    part = scores.take(at)
-    others = "its other columns predict" if part.rows.shape[1] > 1 else "most rows have"
-
-    def words(is_far: bool, column: str, value: float, low: float, high: float) -> str:
-        if low == high != value:
-            return f"{short(column, 40)} is {as_written(value)}; by every row of the fit it should be {as_written(low)}"
-        if low <= value <= high and is_far:
-            return (
-                f"{short(column, 40)} is {as_written(value)}, which fits its other columns; they are unusual together"
-            )
-        return f"{short(column, 40)} is {as_written(value)}; {others} {predicted_range(low, high)}"
-
-    found, far = main_causes(part).itertuples(index=False), scores.nulls[0].limit(0.05)
-    return ["" if np.isnan(t2) else words(t2 > far, *cause) for t2, cause in zip(part.t2, found, strict=True)]
+    return reasons(scores.take(at), [short(name, 40) for name in scores.rows.names])
 
 
 @memo

@@ -17,18 +17,19 @@ from mvlib import plot
 from mvlib.plot import marks
 from mvlib.stats import Rows
 from mvlib.stats.outliers import describe
+from mvlib.stats.outliers.baseline import KINDS
 from mvlib.stats.outliers.result import is_flagged
 
 
 def scene(view: View) -> Verdicts:
     verdicts.controls(view)
-    leave_one_out = view[verdicts.METHOD] != "screened" and view.toggle(verdicts.LEAVE_ONE_OUT, more=True)
+    leave_one_out = KINDS[view[verdicts.METHOD]].assumes_gaussian and view.toggle(verdicts.LEAVE_ONE_OUT, more=True)
     common.generator(view, more=(s.RHO, s.N))
     found = judge(view)
     cloud = found.cloud(view)
     view.revision = f"{found.chosen.scores.method} {leave_one_out} {len(found.left_out)} {found.group}"
-    refitted = bool(found.left_out) and not found.screened and not found.against
-    view.layout(across=3 if refitted else 2, tall=0.62 if found.screened else 0.54)
+    refitted = bool(found.left_out) and found.assumes_gaussian and not found.against
+    view.layout(across=3 if refitted else 2, tall=0.54 if found.assumes_gaussian else 0.62)
     view.chart(plot.t2_chart(found.chosen, cloud=cloud, dates=found.data.dates, leave_one_out=leave_one_out))
     if found.compared:
         view.chart(plot.distance_distance(*found.results.values(), cloud=cloud))
@@ -39,7 +40,7 @@ def scene(view: View) -> Verdicts:
             _before_and_after(view, found)
 
     headline.show(view, found)
-    chance = describe.by_chance(found.chosen.scores, found.chosen.alpha, found.chosen.fdr) if found.screened else ""
+    chance = "" if found.assumes_gaussian else describe.by_chance(found.new.scores, found.new.alpha, found.new.fdr)
     view.say("{} Flagged means worth a look, not wrong.", chance, tone="small")
     headline.formula(view, found)
     headline.by_group(view, found)
@@ -63,7 +64,7 @@ def _to_leave_out(view: View, found: Verdicts) -> list[int]:
     if found.against and found.own is None:
         return []
     if not view[s.SELECTED] and (
-        found.screened
+        not found.assumes_gaussian
         or found.against
         or found.in_excess
         or (view.session.real_data and describe.failed_checks(found.chosen.scores, found.chosen.alpha))

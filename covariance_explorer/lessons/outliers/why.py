@@ -15,11 +15,12 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import as_written, predicted_range
 from mvlib.notes import listing
 from mvlib.plot import style
 from mvlib.plot.bars import bars
 from mvlib.plot.cell_map import MOST_ROWS
-from mvlib.plot.text import as_written, fixed, predicted_range, short
+from mvlib.plot.text import fixed, short
 from mvlib.stats import largest
 from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.summaries import contrast
@@ -81,13 +82,13 @@ def _one(view: View, found: Verdicts, at: Ints) -> None:
     with view.attempt("Where it stands out most"):
         view.chart(plot.standout(result, row, cloud=cloud))
 
-    name, group = data.name_rows(at)[0], result.scores.fits[one.scores.fit_index[0]][0]
+    name, group = data.name_rows(at)[0], one.scores.group_of(0)
     view.lead("In {}, {}.", name, verdicts.causes(result.scores, at)[0])
     view.say(
         '<span class="selected">○ This row</span> is {}{}: its {} is {}, and the limit {}.{}',
         "flagged" if is_flagged(one)[0] else "not flagged",
         "" if group is None else f" within {group}",
-        "score" if found.screened else f"{result.scores.method} T²",
+        result.scores.noun,
         fixed(one.t2[0]),
         fixed(one.limits[0]),
         " It belongs to a separate group, and is judged within that." if one.apart[0] else "",

@@ -10,7 +10,8 @@ from covariance_explorer.live.settings import Number, Toggle, Whole, geometric_s
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
-from mvlib.plot.text import fixed, percent
+from mvlib.digits import percent
+from mvlib.plot.text import fixed
 from mvlib.stats.simulation import MOST_FITS
 
 ROWS = Whole("m", "Rows n", 10, 5, 200, stops=geometric_stops(5, 200, whole=True))

@@ -13,7 +13,8 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
-from mvlib.plot.text import fixed, number, p_value, percent
+from mvlib.digits import number, p_value, percent
+from mvlib.plot.text import fixed
 from mvlib.stats import largest
 from mvlib.typing import Floats
 

@@ -14,9 +14,10 @@ from covariance_explorer.live.settings import Number, Whole, geometric_stops
 from covariance_explorer.live.view import handle
 from covariance_explorer.shell.tab import View
 from mvlib import plot
+from mvlib.digits import number, percent
 from mvlib.plot import geometry, marks, style
 from mvlib.plot.chart import axis, plane
-from mvlib.plot.text import fixed, html, number, percent
+from mvlib.plot.text import fixed, html
 from mvlib.stats.outliers.result import is_flagged
 
 MOVES = "at the start", "moved", "turned", "squeezed", "turned back"

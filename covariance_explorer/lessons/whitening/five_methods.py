@@ -9,7 +9,8 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
-from mvlib.plot.text import fixed, html, number
+from mvlib.digits import number
+from mvlib.plot.text import fixed, html
 from mvlib.plot.whitening import METHOD_NAMES
 from mvlib.stats.whitening import METHODS
 

@@ -12,9 +12,10 @@ from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.data.pictures import CREDIT, example_picture
+from mvlib.digits import number
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.patches import around_grey, filters, floored_spectrum, mosaic
-from mvlib.plot.text import fixed, number
+from mvlib.plot.text import fixed
 from mvlib.stats.patches import Patches
 from mvlib.typing import Floats
 

@@ -7,7 +7,8 @@ from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
-from mvlib.plot.text import fixed, percent
+from mvlib.digits import percent
+from mvlib.plot.text import fixed
 from mvlib.stats.whitening import Method
 from mvlib.typing import Floats
 

@@ -12,8 +12,9 @@ from covariance_explorer.live.settings import Number
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
+from mvlib.digits import number
 from mvlib.plot import geometry
-from mvlib.plot.text import fixed, number
+from mvlib.plot.text import fixed
 from mvlib.plot.whitening import STEPS
 from mvlib.typing import Floats
 

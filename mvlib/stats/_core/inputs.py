@@ -1,9 +1,10 @@
 """Arguments that go with a table: new points, groups, weights and a second table."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from mvlib.errors import DataError
 from mvlib.notes import counted
@@ -36,6 +37,11 @@ def group_codes(groups: Data, rows: Rows) -> tuple[Ints, list[Hashable]]:
         raise DataError(f"`groups` must hold one label for each of the {rows.shape[0]:,} rows, such as frame['group'].")
     codes, labels = pd.factorize(pd.Series(groups))
     return codes, list(labels)
+
+
+def names_any(labels: Iterable[Hashable]) -> bool:
+    """Whether an argument such as `leave_out` names anything. It may be one label alone."""
+    return not is_list_like(labels) or len(list(labels)) > 0
 
 
 def row_weights(weights: Data, rows: Rows) -> Floats:

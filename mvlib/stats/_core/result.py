@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mvlib.printing import printable
 from mvlib.typing import Floats, Labelled
 
 
@@ -22,9 +23,14 @@ class Result(ABC):
         sentence, table = self._summary()
         return sentence if table.empty else f"{sentence}\n{table.to_string(max_rows=20, max_cols=12)}"
 
+    def __str__(self) -> str:
+        return printable(repr(self))
+
     def _repr_html_(self) -> str:
         sentence, table = self._summary()
-        return f"<p>{escape(sentence)}</p>{'' if table.empty else table.to_html(max_rows=20, max_cols=12)}"
+        with pd.option_context("display.max_colwidth", None):
+            html = table.to_html(max_rows=20, max_cols=12)
+        return f"<p>{escape(sentence)}</p>{'' if table.empty else html}"
 
 
 def frozen(values: Any) -> Any:

@@ -74,6 +74,11 @@ class Rows:
     def array(self) -> Floats:
         return self.source if isinstance(self.source, np.ndarray) else _to_floats(self.source)
 
+    def column(self, position: int) -> Floats:
+        if isinstance(self.source, np.ndarray):
+            return self.source[:, position]
+        return _to_floats(self.source.iloc[:, position])
+
     def take(self, positions: Ints | Mask | slice) -> "Rows":
         source = self.source[positions] if isinstance(self.source, np.ndarray) else self.source.iloc[positions]
         return Rows(source, self.columns, None if self.index is None else self.index[positions], self.labelled)
@@ -168,9 +173,18 @@ class Rows:
 
 def unwrap(data: Data, columns: Names | None = None) -> Data:
     """A `Table` as a DataFrame: its selected variables, or every column if some are wanted by name."""
-    if not hasattr(type(data), "notes_on"):  # Table belongs to a higher layer, so it cannot be imported here
+    if not is_table(data):
         return data
     return data.analysed if columns else data.analysed[data.variables]
+
+
+def missing_codes(data: Data) -> dict[Hashable, list[float]]:
+    """By column, the numbers that a `Table` takes as missing."""
+    return dict(data.codes) if is_table(data) else {}
+
+
+def is_table(data: Data) -> bool:
+    return hasattr(type(data), "notes_on")  # Table belongs to a higher layer, so it cannot be imported here
 
 
 def finite(values: Floats) -> Floats:

@@ -13,13 +13,14 @@ from mvlib.notes import Note, listing
 from mvlib.stats._core import Result, Rows, points
 from mvlib.stats.covariance.mcd.estimator import RobustGaussian
 from mvlib.stats.gaussian import Gaussian
-from mvlib.stats.outliers.contributions import completed
-from mvlib.stats.outliers.hotelling import against
-from mvlib.stats.outliers.limits import Null, null_distribution
-from mvlib.stats.outliers.result import Judge, Outliers
+from mvlib.stats.outliers.result import DEFAULT_ALPHA, Judge, Outliers
 from mvlib.stats.outliers.scores import Method, Scores
-from mvlib.stats.outliers.screening.screen import measured
-from mvlib.typing import Data, Floats, Ints, Names
+from mvlib.stats.outliers.screening.model import ScreenModel
+from mvlib.stats.outliers.screening.scores import ScreenScores
+from mvlib.stats.outliers.textbook import ClassicalScores, RobustScores
+from mvlib.typing import Data, Ints, Names
+
+KINDS: dict[str, type[Scores]] = {kind.method: kind for kind in (ClassicalScores, RobustScores, ScreenScores)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +32,7 @@ class Baseline(Result, Judge):
     """The fit of each group; without groups, one under the key None."""
     group: Hashable = None
     """The name of the column of groups."""
-    alpha: float = 0.01
+    alpha: float = DEFAULT_ALPHA
     fdr: bool = False
     codes: Mapping[Hashable, Sequence[float]] = field(default_factory=dict)
     """By column, the numbers that stand for missing."""
@@ -51,14 +52,13 @@ class Baseline(Result, Judge):
         if isinstance(source, Baseline):
             return replace(source, **fields)
         if not isinstance(source, Outliers):
-            method: Method = "classical" if isinstance(source, Gaussian) else "screened"
-            method = "robust" if isinstance(source, RobustGaussian) else method
-            return cls(method, {None: getattr(source, "for_new_rows", source)}, **fields)
+            return cls(_kind_of(source).method, {None: getattr(source, "for_new_rows", source)}, **fields)
         scores = source.scores
         if scores.group_column is None and set(scores.models) != {None}:
             raise DataError("New rows need the name of their column of groups. Give `groups` as a named Series.")
         models = {group: getattr(model, "for_new_rows", model) for group, model in scores.models.items()}
-        return cls(scores.method, models, scores.group_column, source.alpha, source.fdr, **fields)
+        codes = {name: found for name, found in scores.codes.items() if name in scores.rows.names}
+        return replace(cls(scores.method, models, scores.group_column, source.alpha, source.fdr, codes), **fields)
 
     @property
     def model(self) -> Any:
@@ -100,15 +100,11 @@ class Baseline(Result, Judge):
 
     def measure(self, rows: Rows, groups: pd.Series | None, own: tuple[Ints, Scores] | None = None) -> Scores:
         """`own` has the positions and scores of the rows that the baseline was made from, which keep their verdict."""
-        n = rows.shape[0]
         places, found = self._members(rows, groups)
-        if self.method == "screened":
-            fits = {group: (self.models[group], at, np.full(len(at), -1)) for group, at in places.items()}
-            scores = measured(rows, fits, np.zeros(n, bool))
-        else:
-            scores = self._textbook(rows, places)
-        scores = replace(scores, notes=(*found, *scores.notes), group_column=self.group, against_baseline=True)
-        return _with_own(scores, *own) if own else scores
+        scores = KINDS[self.method].of_new_rows(self.models, rows, places)
+        found += [*scores.notes, *self._empty_columns(rows)]
+        scores = replace(scores, notes=tuple(found), group_column=self.group, against_baseline=True, codes=self.codes)
+        return scores.with_own(*own) if own else scores
 
     def rows_of(self, frame: Data) -> tuple[Rows, list[Note]]:
         """The baseline's columns of a table, and notes on cells that had to become blank."""
@@ -141,19 +137,11 @@ class Baseline(Result, Judge):
         found = [notes.group_not_in_baseline(rows.labels[fit < 0], unknown)] if (fit < 0).any() else []
         return {group: np.flatnonzero(fit == k) for k, group in enumerate(self.models)}, found
 
-    def _textbook(self, rows: Rows, places: Mapping[Hashable, Ints]) -> Scores:
-        n = rows.shape[0]
-        t2, fit_index, nulls = np.full(n, np.nan), np.zeros(n, np.intp), []
-        for k, (group, at) in enumerate(places.items()):
-            t2[at], null = _with_blanks(self.models[group], rows if len(at) == n else rows.take(at))
-            fit_index[at] = k
-            nulls.append(null)
-        judged = np.concatenate(list(places.values()))
-        found = (notes.no_numbers(rows.labels[blank]),) if len(blank := np.sort(judged[np.isnan(t2[judged])])) else ()
-        nobody = np.zeros(n, bool)
-        return Scores(
-            self.method, rows, t2, dict(self.models), fit_index, tuple(nulls), fit_index, nobody, nobody, found
-        )
+    @staticmethod
+    def _empty_columns(rows: Rows) -> tuple[Note, ...]:
+        blank_at_first = np.flatnonzero(~np.isfinite(rows.take(slice(1)).array()).any(axis=0)).tolist()
+        empty = [rows.names[j] for j in blank_at_first if not np.isfinite(rows.column(j)).any()]
+        return (notes.empty_in_new_rows(empty),) if empty else ()
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         within = "" if self.group is None else f", within {self.group}"
@@ -161,38 +149,12 @@ class Baseline(Result, Judge):
         return f"{text}, at α = {100 * self.alpha:.3g}%.", pd.DataFrame()
 
 
+def _kind_of(model: Gaussian | ScreenModel) -> type[Scores]:
+    if isinstance(model, ScreenModel):
+        return ScreenScores
+    return RobustScores if isinstance(model, RobustGaussian) else ClassicalScores
+
+
 def _key(group: Hashable) -> tuple[bool, str]:
     """A group is the same whether a file has it as 2, 2.0 or "2"."""
     return group is None, str(group).removesuffix(".0")
-
-
-def _with_blanks(model: Gaussian, rows: Rows) -> tuple[Floats, Null]:
-    """A row with blanks gets the T² that is as rare, in all columns, as its own is in those that it has."""
-    scores = against(model, rows)
-    t2, null = scores.t2.copy(), scores.nulls[0]
-    if len(at := np.flatnonzero(np.isnan(t2))):
-        x, mean = rows.take(at).array(), np.asarray(model.mean)
-        observed = np.isfinite(x[:, model.factor.basis]).sum(axis=1)
-        d2 = model.factor.squared_norms(Rows(completed(model, x)), mean)
-        for count in np.unique(observed[observed > 0]):
-            part, mine = null_distribution(count, model.n, new=True), observed == count
-            bounded = np.clip(d2[mine], 1e-9, part.limit(1e-12))
-            t2[at[mine]] = null.limit(np.minimum(part.p_value(bounded), 1 - 1e-12)) * d2[mine] / bounded
-        if model.rank < model.p:
-            t2[at[model.factor.broken_relations(Rows(x), mean)]] = np.inf
-    return t2, null
-
-
-def _with_own(new: Scores, at: Ints, own: Scores) -> Scores:
-    t2, fit_index, null_index, nulls = new.t2.copy(), new.fit_index.copy(), new.null_index.copy(), new.nulls
-    fitted, left_out = np.zeros((2, len(t2)), bool)
-    fit_index[at], fitted[at], left_out[at] = own.fit_index, own.fitted, own.left_out
-    if new.method == "screened":
-        target: Any = new.nulls[0]
-        t2[at] = target.from_other(own.t2, own.nulls[0])
-    else:
-        null_index, nulls = null_index + len(own.nulls), (*own.nulls, *new.nulls)
-        t2[at], null_index[at] = own.t2, own.null_index
-    return replace(
-        new, t2=t2, fit_index=fit_index, null_index=null_index, fitted=fitted, left_out=left_out, nulls=nulls
-    )

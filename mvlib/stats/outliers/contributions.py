@@ -1,6 +1,4 @@
-"""Why a row is far: each column's share of its T², and the value that its other columns predict."""
-
-from typing import NamedTuple
+"""Each column's share of a row's T², and the projection in which the row is most extreme."""
 
 import numpy as np
 
@@ -8,15 +6,6 @@ from mvlib.errors import DataError
 from mvlib.stats._core import Rows, missing
 from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Floats
-
-
-class Cells(NamedTuple):
-    """For each cell: what the rest of its row predicts, that ± 2 standard deviations, and its residual in them."""
-
-    expected: Floats
-    low: Floats
-    high: Floats
-    residual: Floats
 
 
 def contributions(model: Gaussian, rows: Rows) -> Floats:
@@ -27,18 +16,6 @@ def contributions(model: Gaussian, rows: Rows) -> Floats:
     result = np.zeros(rows.shape)
     result[:, model.factor.basis] = z**2
     return result
-
-
-def given_the_rest(model: Gaussian, rows: Rows) -> Cells:
-    """Each cell's expected value given the rest of its row, xⱼ − (Λd)ⱼ/Λⱼⱼ, with standard deviation 1/√Λⱼⱼ.
-
-    Λ is Σ⁻¹ and d is x − mean (Mason, Tracy & Young 1995). A constant or dependent column gets NaN.
-    """
-    values, whitener = completed(model, rows.array()), model.factor.whitener
-    sd = np.where(whitener.any(axis=0), (whitener**2).sum(axis=0), np.nan) ** -0.5
-    residual = (values - np.asarray(model.mean)) @ whitener.T @ whitener * sd
-    expected = values - residual * sd
-    return Cells(expected, expected - 2 * sd, expected + 2 * sd, np.where(np.isfinite(rows.array()), residual, np.nan))
 
 
 def completed(model: Gaussian, x: Floats) -> Floats:

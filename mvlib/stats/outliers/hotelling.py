@@ -7,27 +7,27 @@ import numpy as np
 
 from mvlib import notes
 from mvlib.errors import DataError
-from mvlib.stats._core import Rows, group_codes, points
-from mvlib.stats._core.validation import check_probability
+from mvlib.stats._core import Rows, group_codes, missing_codes, names_any, points
 from mvlib.stats.covariance.empirical import fit_rows
 from mvlib.stats.covariance.mcd.estimator import check_support, fit_mcd
 from mvlib.stats.gaussian import Gaussian
-from mvlib.stats.outliers.limits import Beta, Null, null_distribution
-from mvlib.stats.outliers.result import Judge, Outliers
+from mvlib.stats.outliers.limits import Null, null_distribution
+from mvlib.stats.outliers.result import Judge, Outliers, checked_level
 from mvlib.stats.outliers.scores import Scores
-from mvlib.typing import Data, Ints, Mask
+from mvlib.stats.outliers.textbook import ClassicalScores, RobustScores
+from mvlib.typing import Data, Mask
 
 
 def outliers(
     data: Data,
     *,
-    alpha: float = 0.01,
+    alpha: float | None = None,
     robust: bool = False,
     reference: Gaussian | Judge | None = None,
     support: float = 0.75,
     groups: Data = None,
     leave_out: Iterable[Hashable] = (),
-    fdr: bool = False,
+    fdr: bool | None = None,
 ) -> Outliers:
     """Flag the rows whose T² a Gaussian row would exceed with probability below `alpha`.
 
@@ -35,7 +35,8 @@ def outliers(
 
     Parameters:
         data: A table of numbers. A row with a missing cell gets no verdict.
-        alpha: The false-alarm probability of each row or, with `fdr`, the false discovery rate.
+        alpha, fdr: The false-alarm probability of each row or, with `fdr`, the false discovery rate. By default it is
+            1% a row, or the level of a `Baseline`.
         robust, support: Whether to fit by `fit_mcd`, and its support.
         reference: An earlier fit, a known `Gaussian` or a `Baseline`, against which the rows are judged as new.
         groups: One label a row. Each row is judged within its group.
@@ -48,52 +49,46 @@ def outliers(
     >>> outliers(mv.example("stackloss"), robust=True, support=0.5).sentence()
     '5 of 21 rows flagged at α = 1%; about 0.21 expected by chance'
     """
-    check_probability(alpha, "alpha")
     check_support(support)
-    if isinstance(reference, Judge) and groups is None:
+    if isinstance(reference, Judge | Gaussian) and (robust or groups is not None or names_any(leave_out)):
+        raise DataError("A `reference` is already fitted; drop it, or drop robust, groups and leave_out.")
+    if isinstance(reference, Judge):
         return reference.judge(data, alpha=alpha, fdr=fdr)
     if reference is not None and not isinstance(reference, Gaussian):
         raise DataError("`reference` must be a Gaussian, such as fit(old_rows). For the model of a screen, use screen.")
-    rows = (Rows.of(data) if reference is None else points(data, reference.columns, reference.p)[0]).detached(data)
-    left_out = rows.row_mask(leave_out)
+    level = checked_level(alpha, fdr)
     if reference is not None:
-        if robust or groups is not None or left_out.any():
-            raise DataError("A `reference` is already fitted; drop it, or drop robust, groups and leave_out.")
-        scores = against(reference, rows)
-    elif groups is None:
+        rows = points(data, reference.columns, reference.p)[0].detached(data)
+        return Outliers(ClassicalScores.against(reference, rows), *level)
+    rows = Rows.of(data).detached(data)
+    left_out = rows.row_mask(leave_out)
+    if groups is None:
         scores = _fitted(rows, left_out, robust, support)
     else:
         scores = _within_groups(rows, groups, left_out, robust, support)
-    return Outliers(scores, alpha, fdr)
+    codes = missing_codes(data)
+    return Outliers(replace(scores, codes=codes) if codes else scores, *level)
 
 
-def against(model: Gaussian, rows: Rows) -> Scores:
-    if model.n is not None and not model.is_sample:
-        raise DataError(
-            "The limits of T² do not hold for a shrunk or diagonal covariance. Give the result of fit or fit_mcd as "
-            "the reference."
-        )
-    model.require_rows()
-    nobody = np.zeros(rows.shape[0], dtype=bool)
-    return _scores(model, rows, (null_distribution(model.rank, model.n, new=True),), nobody.astype(np.intp), nobody)
-
-
-def _fitted(rows: Rows, left_out: Mask, robust: bool, support: float) -> Scores:
+def _fitted(rows: Rows, left_out: Mask, robust: bool, support: float) -> ClassicalScores:
     """A row in the fit follows Beta, and any other F."""
     chosen = rows.take(~left_out) if left_out.any() else rows
     mcd = fit_mcd(chosen, support=support) if robust else None
     model = mcd or fit_rows(chosen)[0]
     model.require_rows()
-    nulls, null_index = [null_distribution(model.rank, model.n, new=False)], left_out.astype(np.intp)
+    nulls = [null_distribution(model.rank, model.n, new=False)]
+    null_index = left_out.astype(np.intp)
     if left_out.any():
         nulls.append(null_distribution(model.rank, model.n, new=True))
-    if mcd and (dropped := ~np.asarray(mcd.kept) & chosen.complete()).any():
+    if mcd is None:
+        scores = ClassicalScores.of_model(model, rows, tuple(nulls), null_index, left_out)
+        _require_distinct_rows(scores, model.rank)
+        return scores
+    dropped = ~np.asarray(mcd.kept) & chosen.complete()
+    if dropped.any():
         null_index[np.flatnonzero(~left_out)[dropped]] = len(nulls)
         nulls.append(mcd.dropped_null)
-    scores = _scores(model, rows, tuple(nulls), null_index, left_out)
-    if not robust:
-        _require_distinct_rows(scores, model.rank)
-    return replace(scores, method="robust") if robust else scores
+    return RobustScores.of_model(model, rows, tuple(nulls), null_index, left_out)
 
 
 def _require_distinct_rows(scores: Scores, rank: int) -> None:
@@ -105,17 +100,7 @@ def _require_distinct_rows(scores: Scores, rank: int) -> None:
         raise DataError(notes.too_few_distinct_rows(count, rank + 2))
 
 
-def _scores(model: Gaussian, rows: Rows, nulls: tuple[Null, ...], null_index: Ints, left_out: Mask) -> Scores:
-    """A row outside the fit that breaks one of its constants or exact relations is infinitely far."""
-    t2 = model.factor.squared_norms(rows, np.asarray(model.mean))
-    fitted = np.array([isinstance(null, Beta) for null in nulls])[null_index] & ~np.isnan(t2)
-    if model.rank < model.p and not fitted.all():
-        t2[model.factor.broken_relations(rows, np.asarray(model.mean)) & ~fitted & ~np.isnan(t2)] = np.inf
-    one_fit = np.zeros(len(t2), np.intp)
-    return Scores("classical", rows, t2, {None: model}, one_fit, nulls, null_index, fitted, left_out, ())
-
-
-def _within_groups(rows: Rows, groups: Data, left_out: Mask, robust: bool, support: float) -> Scores:
+def _within_groups(rows: Rows, groups: Data, left_out: Mask, robust: bool, support: float) -> ClassicalScores:
     codes, labels = group_codes(groups, rows)
     t2, (fit_index, null_index) = np.full(len(codes), np.nan), np.zeros((2, len(codes)), np.intp)
     fitted = np.zeros(len(codes), bool)
@@ -134,16 +119,16 @@ def _within_groups(rows: Rows, groups: Data, left_out: Mask, robust: bool, suppo
         found += part.notes
     if not models:
         raise DataError(" ".join(found[:2]))
-    return Scores(
-        "robust" if robust else "classical",
-        rows,
-        t2,
-        models,
-        fit_index,
-        nulls,
-        null_index,
-        fitted,
-        left_out,
-        tuple(found),
-        getattr(groups, "name", None),
+    kind = RobustScores if robust else ClassicalScores
+    return kind(
+        rows=rows,
+        t2=t2,
+        models=models,
+        fit_index=fit_index,
+        nulls=nulls,
+        null_index=null_index,
+        fitted=fitted,
+        left_out=left_out,
+        notes=tuple(found),
+        group_column=getattr(groups, "name", None),
     )

@@ -36,7 +36,7 @@ class Null(ABC):
 class ChiSquared(Null):
     """χ²ₚ: the mean and covariance are known."""
 
-    p: int
+    p: float
     name = "χ²"
 
     def limit(self, alpha: Any) -> Any:

@@ -8,15 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mvlib.digits import number, p_value
 from mvlib.errors import DataError
 from mvlib.lazy import lazy
 from mvlib.notes import Note, in_group
-from mvlib.stats._core import Result, frozen
+from mvlib.stats._core import Result, frozen, largest
 from mvlib.stats._core.validation import check_probability
 from mvlib.stats.outliers import describe, periods
+from mvlib.stats.outliers.causes import main_causes, reasons
+from mvlib.stats.outliers.cells import RANGE
 from mvlib.stats.outliers.limits import Null
 from mvlib.stats.outliers.scores import Scores
 from mvlib.typing import Data, Floats, Ints, Labelled, Mask
+
+DEFAULT_ALPHA = 0.01
+MOST_PRINTED = 20  # rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +32,8 @@ class Outliers(Result):
     scores: Scores
     alpha: float
     fdr: bool = False
+    _row_alpha: float | None = None
+    """For some of a table's rows, the level that the whole table's false discovery rate set."""
 
     def __post_init__(self) -> None:
         check_probability(self.alpha, "alpha")
@@ -46,7 +54,7 @@ class Outliers(Result):
 
     def take(self, positions: Ints) -> "Outliers":
         """The verdicts of some rows, by their positions."""
-        return Outliers(self.scores.take(positions), self.row_alpha)
+        return Outliers(self.scores.take(positions), self.alpha, self.fdr, self.row_alpha)
 
     @property
     def models(self) -> dict[Hashable, Any]:
@@ -62,7 +70,9 @@ class Outliers(Result):
     @lazy
     def row_alpha(self) -> float:
         """The level at which each row is tested: `alpha`, or the one that holds the false discovery rate."""
-        return self.scores.false_discoveries.level(self.alpha) if self.fdr else self.alpha
+        if not self.fdr:
+            return self.alpha
+        return self._row_alpha or self.scores.false_discoveries.level(self.alpha)
 
     @lazy
     def null(self) -> Null:
@@ -105,17 +115,17 @@ class Outliers(Result):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        rows = self.scores.rows
-        drops_rows = self.scores.method != "screened" and self.scores.judged < rows.shape[0]
-        drops_rows &= not self.scores.against_baseline
-        incomplete = rows.note_left_out(self.scores.complete) if drops_rows else ()
         fits = [(group, note) for group, model in self.models.items() for note in model.notes]
         on_fits = (in_group(group, note) for group, note in fits if note.kind != "incomplete rows")
-        return tuple(dict.fromkeys([*incomplete, *self.scores.notes, *on_fits]))
+        return tuple(dict.fromkeys([*self.scores.note_without_verdict(), *self.scores.notes, *on_fits]))
 
     def sentence(self) -> str:
         """The verdict in words, without the last full stop."""
-        return describe.verdict(self.scores, int(np.count_nonzero(self._exceeds)), self.alpha, self.fdr)
+        return self.scores.headline(self._count, self.alpha, self.fdr)
+
+    def summary(self) -> str:
+        """The verdict with all that qualifies it, as it is printed."""
+        return " ".join(self.scores.summary(self._count, self.alpha, self.fdr))
 
     def contributions(self) -> Labelled:
         """Each column's share of each row's T², as a table like the data.
@@ -129,7 +139,7 @@ class Outliers(Result):
         return self.scores.rows.frame(self.scores.contributions(), self.scores.rows.names)
 
     def explain(self, row: Hashable) -> pd.DataFrame:
-        """One row's values, beside those that its other columns predict.
+        """One row's values, beside those that its other sound cells predict.
 
         Parameters:
             row: Its label, or its position if the data were an array.
@@ -148,7 +158,7 @@ class Outliers(Result):
         table = {
             "value": one.scores.rows.array()[0],
             "expected": cells.expected[0],
-            "sd": (cells.high[0] - cells.low[0]) / 4,
+            "sd": (cells.high[0] - cells.low[0]) / (2 * RANGE),
             "contribution": one.scores.contributions()[0],
         }
         return pd.DataFrame(table, index=list(self.scores.rows.names)).dropna(subset="sd")
@@ -156,7 +166,7 @@ class Outliers(Result):
     def cells(self) -> Labelled:
         """Each cell's residual given the rest of its row, in conditional standard deviations; NaN where it is missing.
 
-        A screen predicts from the row's sound cells only, so that one wrong cell does not make the others look wrong.
+        It is predicted from the row's sound cells only, so that one wrong cell does not make the others look wrong.
 
         >>> data = mv.example("iris").data.iloc[:, :4]
         >>> data.loc[7, "sepal_width"] *= 10
@@ -171,6 +181,17 @@ class Outliers(Result):
         The range, `low` to `high`, is ± 2 standard deviations.
         """
         return main_causes(self.scores.take(np.flatnonzero(self._exceeds)))
+
+    def reasons(self) -> pd.Series:
+        """A Series of each flagged row's main cause, in words.
+
+        >>> data = mv.example("iris").data.iloc[:50, :4]
+        >>> data.loc[7, "sepal_width"] *= 1000
+        >>> mv.screen(data).reasons()[7]
+        'sepal_width is 3,400; the others run from 2.3 to 4.4'
+        """
+        flagged = self.scores.take(np.flatnonzero(self._exceeds))
+        return pd.Series(reasons(flagged), flagged.rows.labels, dtype="str", name="reason")
 
     def periods(self) -> pd.DataFrame:
         """For rows in time order, a DataFrame of the runs of flagged rows. A gap of a few rows does not end a run.
@@ -207,17 +228,22 @@ class Outliers(Result):
     def _per_row(self, values: Floats | Mask, name: str) -> Labelled:
         return self.scores.rows.series(values, name, copy=True)
 
+    @property
+    def _count(self) -> int:
+        return int(np.count_nonzero(self._exceeds))
+
     def _summary(self) -> tuple[str, pd.DataFrame]:
-        table = self.take(np.flatnonzero(self._exceeds)).to_frame()
-        if self.scores.method == "screened":
-            table = table.drop(columns="flagged").assign(**self.causes().drop(columns="column").to_dict("list"))
-            words = [f"{self.sentence()}.", describe.by_chance(self.scores, self.alpha, self.fdr)]
-            words += [describe.how_screened(self.scores), *describe.failed_checks(self.scores, self.alpha)]
-        else:
-            words = [f"{self.scores.method.title()} T²: {self.sentence()}."]
-            if failed := describe.failed_checks(self.scores, self.alpha):
-                words += [*failed, "These limits assume a Gaussian; mv.screen does not."]
-        return " ".join([*words, *self.notes]), table.sort_values("T²", ascending=False)
+        flagged = np.flatnonzero(self._exceeds)
+        worst = self.scores.take(flagged[largest(self.scores.t2[flagged], MOST_PRINTED)])
+        table = {
+            self.scores.noun: list(map(number, worst.t2)),
+            "p-value": list(map(p_value, worst.p_values)),
+            "main cause": reasons(worst),
+        }
+        sentences = [self.summary(), *self.notes]
+        if len(flagged) > MOST_PRINTED:
+            sentences.append(f"The {MOST_PRINTED} worst rows follow; .to_frame() has them all.")
+        return " ".join(sentences), pd.DataFrame(table, worst.rows.labels)
 
 
 class Judge(ABC):
@@ -232,10 +258,8 @@ def is_flagged(result: Outliers) -> Mask:
     return result._exceeds
 
 
-def main_causes(scores: Scores) -> pd.DataFrame:
-    """For each row, the cell that contributes most to its T², and what the rest of the row predicts for it."""
-    cells = scores.cells()
-    shares = np.abs(cells.residual) if scores.method == "screened" else scores.contributions()
-    at = np.arange(len(shares)), np.nan_to_num(shares, nan=-1).argmax(axis=1)
-    table = {"value": scores.rows.array()[at], "low": cells.low[at], "high": cells.high[at]}
-    return pd.DataFrame({"column": [scores.rows.names[j] for j in at[1]]} | table, scores.rows.labels)
+def checked_level(alpha: float | None, fdr: bool | None) -> tuple[float, bool]:
+    """The level that a caller asked for, checked before any work is done."""
+    alpha = DEFAULT_ALPHA if alpha is None else alpha
+    check_probability(alpha, "alpha")
+    return alpha, bool(fdr)

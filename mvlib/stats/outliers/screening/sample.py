@@ -1,68 +1,91 @@
 """The rows that a screen is fitted to. Their choice ignores units, and the order of rows and columns."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from mvlib import notes
 from mvlib.errors import DataError
 from mvlib.stats._core import Rows, finite
+from mvlib.stats.gross import Fences
 from mvlib.typing import Floats, Ints, Mask
 
-MOST_ROWS = 5000  # or 20 a column, if that is more
+MOST_ROWS = 5000
+ROWS_A_COLUMN = 20  # a very wide table gives this many, if that is more
+OTHERS_A_REPEAT = 5  # a row that is repeated very often would shrink the fit onto itself, so it gets this many others
+FEWEST_REPEATS = 3
+LARGEST = 1e150  # its square is still a float
+
+FEWEST_DISTINCT = 5  # rows, or p + 2 if that is fewer
+FEWEST_DISTINCT_IF_REPEATED = 8
+FEWEST_YES_NO = 20  # rows of a table of yes and no, which has few distinct ones by nature
+PLAINLY_ENOUGH = 50  # with this many different sizes of row, the distinct rows need no counting
+MOST_COUNTED = 100_000
+
+# A row's size is lopsided and curved, so that the rows of a grid differ in it too. Any odd numbers would serve.
+LOPSIDED = 0.3
+CURVED = 1.7
+OFF_CENTRE = 0.01  # of a column's range, so that no two columns give the same size at their medians
 
 
-def fit_sample(rows: Rows, usable: Mask) -> tuple[Floats, Ints, Ints]:
-    """The sample; its rows' positions; and for every row its place in the sample (or an identical row's), or −1."""
-    key = _sort_key(rows)
-    order = np.flatnonzero(usable & ~np.isnan(key))
-    order = order[np.argsort(key[order])]
-    starts = np.flatnonzero(np.diff(key[order], prepend=-1))
-    if len(starts) < 50:
-        _require_distinct_rows(finite(rows.take(order[:: 1 + len(order) // 100_000]).array()))
-    # A row that is repeated very often would shrink the fit onto itself, so it counts for a sixth at most.
-    repeats = np.diff(starts, append=len(order))
-    if len(starts) > 2 and repeats.max() > (most := max((len(order) - repeats.max()) // 5, 3)):
-        order = order[np.arange(len(order)) - np.repeat(starts, repeats) < most]
-    if len(order) > (count := max(MOST_ROWS, 20 * rows.shape[1])):
-        order = order[(2 * np.arange(count) + 1) * len(order) // (2 * count)]
-    place = np.searchsorted(key[order], key).clip(max=len(order) - 1)
-    place[(key[order][place] != key) | ~usable] = -1
-    place[order] = np.arange(len(order))
-    return finite(rows.take(order).array()), order, place
+class Sample(NamedTuple):
+    x: Floats
+    positions: Ints
+    """Where its rows are in the table."""
+    places: Ints
+    """For every row of the table, its place in the sample, or that of an identical row; or −1."""
+
+
+def fit_sample(rows: Rows, usable: Mask, fences: Fences) -> Sample:
+    """Usable rows, evenly spaced in their size."""
+    if (np.fmax(-fences.lowest, fences.highest) >= LARGEST).any():
+        raise DataError(notes.TOO_LARGE)
+    sizes = _sizes(rows, fences)
+    chosen = np.flatnonzero(usable & ~np.isnan(sizes))
+    chosen = chosen[np.argsort(sizes[chosen])]
+    starts = np.flatnonzero(np.diff(sizes[chosen], prepend=-1))
+    if len(starts) < PLAINLY_ENOUGH:
+        _require_distinct_rows(finite(rows.take(chosen[:: 1 + len(chosen) // MOST_COUNTED]).array()))
+    chosen = _without_many_repeats(chosen, starts)
+    most = max(MOST_ROWS, ROWS_A_COLUMN * rows.shape[1])
+    if len(chosen) > most:
+        chosen = chosen[(2 * np.arange(most) + 1) * len(chosen) // (2 * most)]
+
+    places = np.searchsorted(sizes[chosen], sizes).clip(max=len(chosen) - 1)
+    places[(sizes[chosen][places] != sizes) | ~usable] = -1
+    places[chosen] = np.arange(len(chosen))
+    return Sample(finite(rows.take(chosen).array()), chosen, places)
+
+
+def _without_many_repeats(chosen: Ints, starts: Ints) -> Ints:
+    """`starts` has the first place of each run of identical rows."""
+    if len(starts) <= 2:
+        return chosen
+    repeats = np.diff(starts, append=len(chosen))
+    most = max((len(chosen) - repeats.max()) // OTHERS_A_REPEAT, FEWEST_REPEATS)
+    place_in_run = np.arange(len(chosen)) - np.repeat(starts, repeats)
+    return chosen[place_in_run < most]
 
 
 def _require_distinct_rows(x: Floats) -> None:
-    """A few rows, each repeated, would pass as a table without outliers. Yes/no columns have few rows by nature."""
-    distinct = np.unique(np.nan_to_num(x), axis=0)
-    needed = min(x.shape[1] + 2, 5 if len(distinct) == len(x) else 8)
-    is_yes_no = len(x) >= 20 and max(len(np.unique(column[~np.isnan(column)])) for column in x.T) == 2
-    if len(distinct) < needed and not is_yes_no:
-        raise DataError(notes.too_few_distinct_rows(len(distinct), needed))
+    """A few rows, each repeated, would pass as a table without outliers."""
+    distinct = len(np.unique(np.nan_to_num(x), axis=0))
+    fewest = FEWEST_DISTINCT if distinct == len(x) else FEWEST_DISTINCT_IF_REPEATED
+    needed = min(x.shape[1] + 2, fewest)
+    is_yes_no = len(x) >= FEWEST_YES_NO and max(len(np.unique(column[~np.isnan(column)])) for column in x.T) == 2
+    if distinct < needed and not is_yes_no:
+        raise DataError(notes.too_few_distinct_rows(distinct, needed))
 
 
-def _sort_key(rows: Rows) -> Floats:
+def _sizes(rows: Rows, fences: Fences) -> Floats:
     """A measure of each row's size, or NaN if it has no number. Few rows tie on it unless they are identical."""
-    n, p = rows.shape
-    mean = _column_means(rows, np.zeros(p), lambda block: block)
-    spread = _column_means(rows, mean, np.abs)
-    if not max(np.abs(mean).max(), spread.max()) < 1e150:
-        raise DataError(notes.TOO_LARGE)
-    weights = np.divide(1, spread, out=np.zeros(p), where=spread > 1e-14 * np.abs(mean))[:, None]
-    key = np.empty(n)
-    for place, block in rows.offsets(mean):
-        known = np.isfinite(block)
-        z = np.ascontiguousarray(np.where(known, block, 0)) * weights
-        sizes = np.abs(z) + 0.3 * z + 1 / (1.7 + z * z)  # lopsided and curved, so that a grid's rows differ too
-        key[place] = np.where(known.any(axis=0), sizes.sum(axis=0), np.nan)
-    return key
-
-
-def _column_means(rows: Rows, origin: Floats, function: Callable[[Floats], Floats]) -> Floats:
-    counts, sums = np.zeros((2, rows.shape[1]))
+    sizes = np.empty(rows.shape[0])
+    weights = 1 / fences.spread[:, None]
+    centre = np.nan_to_num(fences.median + OFF_CENTRE * (fences.highest - fences.lowest))
     with np.errstate(over="ignore", invalid="ignore"):
-        for _, block in rows.offsets(origin):
+        for place, block in rows.offsets(centre):
             known = np.isfinite(block)
-            counts += np.count_nonzero(known, axis=1)
-            sums += function(np.where(known, block, 0)).sum(axis=1)
-    return sums / np.maximum(counts, 1)
+            z = np.ascontiguousarray(np.where(known, block, 0)) * weights
+            cells = np.abs(z) + LOPSIDED * z + known / (CURVED + z * z)
+            sizes[place] = np.where(known.any(axis=0), np.fmin(cells.sum(axis=0), LARGEST), np.nan)
+    return sizes

@@ -1,99 +1,108 @@
-"""The search for a separate group: 5% to 50% of the rows, beyond a clear gap in some direction."""
-
-from collections.abc import Iterator
+"""The search for a cluster of rows, up to half of them, that lies beyond a clear gap in the measurements."""
 
 import numpy as np
 
+from mvlib.stats.outliers.screening.tail import TINY
 from mvlib.typing import Floats, Ints, Mask
 
-APART = 2.8  # the least distance between the two means, in sums of the two standard deviations
-GAP = 1.35  # the least empty stretch between the two sides, in standard deviations
+FEWEST_ROWS = 4
+LEAST_SHARE = 0.03  # fewer rows cannot draw the fit towards themselves, so they stand out without being sought
+FEWEST_VALUES = 15  # a column with fewer different values may be a code or a rating, whose gaps mean nothing
+
+PLAIN_TO_SEE = 2.5  # the least distance between the two medians in some one column, in the larger spread
+APART = 2.8  # the least distance between them along the direction of the split, in sums of the two spreads
+GAP = 1.35  # the least empty stretch between the two sides, in the larger spread
+GAP_BY_CHANCE = 13  # over the size of the group, since a small one arises more easily by chance
+STRAYS = 50  # one row in this many of each side may lie within the gap
+QUARTILES_APART = 1.349  # standard deviations
+
+STARTS = 3  # the columns from whose splits the search starts
+REFINEMENTS = 2
+ROWS_A_DIMENSION = 6  # with more dimensions than this allows, chance alone would separate some rows
+RIDGE = 0.01  # a near-exact relation between columns would open gaps that nobody can see
 
 
-def separate_group(u: Floats, step: Floats, active: Ints) -> Mask | None:
-    """The smaller side of the clearest split of standardised, complete rows, if any split is clear.
+def measurements(x: Floats) -> Mask:
+    """The columns that can show a group."""
+    changes = np.diff(np.sort(x.T)) > 0
+    return np.count_nonzero(changes, axis=1) + 1 >= FEWEST_VALUES
 
-    `step` is each column's rounding. Every column is tried alone, and the `active` ones also in combination.
+
+def distant_cluster(u: Floats) -> Mask | None:
+    """The smaller side of the clearest split of complete rows, if any split is clear.
+
+    The search starts from the columns that split best, and from the direction of greatest skewness, in which a small
+    cluster lies (Peña & Prieto 2001). Each start is refined by Fisher's discriminant of its split.
     """
-    n = len(u)
-    if n < 3 * (fewest := max(4, -(-n // 20))):
-        return None
-    ordered, trimmed = np.sort(u, axis=0), min(fewest // 2, n // 100 + 1)
-    ordered = np.clip(ordered, ordered[trimmed], ordered[-1 - trimmed])
-    u = np.clip(u, ordered[0], ordered[-1])  # so that a few gross cells do not set the directions
-    splits = [*_by_column(u, ordered, step, fewest), *_by_combination(u[:, active], step[active], fewest)]
-    sides, clearness = max(splits, key=lambda split: split[1].max())
-    if clearness.max() <= 1:
-        return None
-    found = sides[:, clearness.argmax()]
-    if 2 * found.sum() == n:  # of two equal halves, the one with the higher values is called separate
-        return found if u[found].sum() > u[~found].sum() else ~found
-    return found if 2 * found.sum() < n else ~found
-
-
-def _by_column(u: Floats, ordered: Floats, step: Floats, fewest: int) -> Iterator[tuple[Mask, Floats]]:
-    """Each column as it is; on a log scale, for a group in other units; and folded, for groups on both sides."""
-    yield _cut(u, step, fewest)
-    above = ordered - ordered[0]
-    nearest = np.maximum(np.where(above > 0, above, np.inf).min(axis=0), above[fewest // 2])
-    high, clearness = _cut(np.log1p((u - ordered[0]) / nearest), np.minimum(step / nearest, 1), fewest)
-    # A logarithm opens a gap above any lowest value that many rows share, such as 0. Those rows are no group.
-    yield high, np.where(2 * (above == 0).sum(axis=0) < (~high).sum(axis=0), clearness, 0)
-    yield _folded_cut(u, step, fewest)
-
-
-def _by_combination(u: Floats, step: Floats, fewest: int) -> Iterator[tuple[Mask, Floats]]:
-    """Likely directions, each refined by Fisher's discriminant of its split."""
     n, p = u.shape
-    spread = np.sqrt(u.var(axis=0) + step**2 / 12)
-    u, step = (u - u.mean(axis=0)) / spread, step / spread
-    variances, axes = np.linalg.eigh(u.T @ u / n + np.diag(step**2 / 12 + 1e-3))
-    kept = slice(-max(n // 6, 1), None)  # with more dimensions than this, chance alone would separate some rows
-    whitener = axes[:, kept] / np.sqrt(variances[kept])
-    z = u @ whitener
-    fewest = max(fewest, z.shape[1] + 1)  # in k dimensions, some direction sets any k rows apart
-    # A small group shows as skewness and high kurtosis, and a large one as low kurtosis (Peña & Prieto 2001).
-    sizes = np.einsum("ij,ij->i", z, z)
-    by_moments = np.column_stack([sizes @ z, np.linalg.eigh((z.T * sizes) @ z)[1][:, [0, -1]]])
-    directions = np.column_stack([whitener[:, -3:], whitener[:, :2], whitener @ by_moments])
-    yield _folded_cut(u @ directions, np.sqrt(step**2 @ directions**2), fewest)
-    directions = np.column_stack([np.eye(p), directions])
-    for _ in range(4):
-        sides, clearness = _cut(u @ directions, np.sqrt(step**2 @ directions**2), fewest)
-        yield sides, clearness
-        directions = whitener @ (z.T @ sides[:, np.argsort(-clearness)[:12]])
+    fewest = max(FEWEST_ROWS, int(LEAST_SHARE * n))
+    if p == 0 or n < ROWS_A_DIMENSION * FEWEST_ROWS:
+        return None
+    u = (u - u.mean(axis=0)) / np.maximum(u.std(axis=0), TINY)
+    variances, axes = np.linalg.eigh(u.T @ u / n)
+    kept = slice(-(n // ROWS_A_DIMENSION), None)
+    white = u @ (axes[:, kept] / np.sqrt(variances[kept] + RIDGE))
+
+    errors = _best_cut(np.sort(u.T), fewest)[1]
+    starts = [u[:, column] for column in np.argsort(errors, kind="stable")[:STARTS]]
+    starts.append(white @ (np.einsum("ij,ij->i", white, white) @ white))
+    splits = []
+    for start in starts:
+        splits.append(_split(start, fewest))
+        for _ in range(REFINEMENTS):
+            # In k dimensions, some direction sets any k rows apart.
+            splits.append(_split(white @ (splits[-1][0] @ white), max(fewest, white.shape[1] + 1)))
+    high, clearness = max(splits, key=lambda split: split[1])
+    if clearness <= 1 or not _plain_to_see(u[high], u[~high]):
+        return None
+    if 2 * high.sum() == n:  # of two equal halves, the one with the higher values is called separate
+        return high if u[high].sum() > 0 else ~high
+    return high if 2 * high.sum() < n else ~high
 
 
-def _folded_cut(scores: Floats, step: Floats, fewest: int) -> tuple[Mask, Floats]:
-    """A cut in the distance from the median. Of the far rows, only those on the fuller side are returned."""
-    offsets = scores - np.median(scores, axis=0)
-    far, clearness = _cut(np.abs(offsets), step, fewest)
-    high, low = far & (offsets > 0), far & (offsets < 0)
-    side = np.where(high.sum(axis=0) >= low.sum(axis=0), high, low)
-    # Folding halves the spread of the middle, which would make the cut look clearer than it is.
-    return side, np.where((2 * far.sum(axis=0) < len(far)) & (side.sum(axis=0) >= fewest), 0.7 * clearness, 0)
+def _best_cut(ordered: Floats, fewest: int) -> tuple[Ints, Floats]:
+    """For each sorted, centred series: the count below the cut of least error, and that error.
+
+    The error is that of two normal distributions with one variance (Kittler & Illingworth 1986).
+    """
+    n = ordered.shape[-1]
+    counts = np.arange(fewest, n - fewest + 1)
+    shares = counts / n
+    total = np.maximum(np.square(ordered).sum(axis=-1, keepdims=True), TINY)
+    explained = ordered.cumsum(axis=-1)[..., counts - 1] ** 2 / (counts * (1 - shares)) / total
+    entropy = -shares * np.log(shares) - (1 - shares) * np.log(1 - shares)
+    error = np.log(np.maximum(1 - explained, TINY)) / 2 + entropy
+    return counts[error.argmin(axis=-1)], error.min(axis=-1)
 
 
-def _cut(scores: Floats, step: Floats, fewest: int) -> tuple[Mask, Floats]:
-    """For each column of scores, the best cut (Kittler & Illingworth 1986) and its clearness. Above 1 is clear."""
-    n, every, rounding = len(scores), np.arange(scores.shape[1]), step**2 / 12 + 1e-12
-    scores = scores - scores.mean(axis=0)
-    ordered = np.sort(scores, axis=0)
-    sums, squares = ordered.cumsum(axis=0), (ordered**2).cumsum(axis=0)
-    counts: Ints = np.arange(fewest, n - fewest + 1, 1 + n // 1000)
-    below, above = counts[:, None], n - counts[:, None]
-    low, high = sums[counts - 1] / below, -sums[counts - 1] / above
-    low_variance = np.maximum(squares[counts - 1] / below - low**2, 0) + rounding
-    high_variance = np.maximum((squares[-1] - squares[counts - 1]) / above - high**2, 0) + rounding
-    floor = 0.01 * squares[-1] / n
-    error = below * np.log((low_variance + floor) / below**2) + above * np.log((high_variance + floor) / above**2)
-    best = error.argmin(axis=0), every
-    low_sd, high_sd = np.sqrt(low_variance[best]), np.sqrt(high_variance[best])
-    near = np.clip(counts[best[0]] + np.arange(-(n // 1000), n // 1000 + 1)[:, None], fewest, n - fewest)
-    at = near[(ordered[near, every] - ordered[near - 1, every]).argmax(axis=0), every]  # the widest gap close by
-    gap = ordered[at + (n - at) // 50, every] - ordered[at - 1 - at // 50, every] - step
-    size = np.minimum(at, n - at)  # a small group must be clearer, since it arises more easily by chance
-    apart = (high[best] - low[best]) / (low_sd + high_sd) / (APART + 4 / size)
-    cut = (ordered[at - 1, every] + ordered[at, every]) / 2
-    spread = np.maximum(np.where(2 * at > n, low_sd, high_sd), 0.85 * np.maximum(low_sd, high_sd))
-    return scores > cut, np.minimum(apart, gap / spread / (GAP + 13 / size))
+def _split(scores: Floats, fewest: int) -> tuple[Mask, float]:
+    """The rows above the best cut of centred scores, and its clearness. Above 1 is clear."""
+    n = len(scores)
+    ordered = np.sort(scores)
+    rough = int(_best_cut(ordered, fewest)[0])
+    # The cut goes in the widest gap between the middles of the two sides.
+    counts = np.arange(max(rough // 2, fewest), min((rough + n) // 2, n - fewest) + 1)
+    count = counts[(ordered[counts] - ordered[counts - 1]).argmax()]
+    low, high = ordered[:count], ordered[count:]
+    low_median, low_spread = _median_and_spread(low)
+    high_median, high_spread = _median_and_spread(high)
+    if max(low_spread, high_spread) == 0:
+        return scores > ordered[rough - 1], 0
+
+    apart = (high_median - low_median) / (low_spread + high_spread)
+    gap = (high[len(high) // STRAYS] - low[-1 - len(low) // STRAYS]) / max(low_spread, high_spread)
+    clearness = min(apart / APART, gap / (GAP + GAP_BY_CHANCE / min(len(low), len(high))))
+    return scores > ordered[(count if clearness > 1 else rough) - 1], float(clearness)
+
+
+def _plain_to_see(one: Floats, other: Floats) -> bool:
+    one_median, one_spread = _median_and_spread(np.sort(one, axis=0))
+    other_median, other_spread = _median_and_spread(np.sort(other, axis=0))
+    spread = np.maximum(one_spread, other_spread)
+    return bool((np.abs(one_median - other_median) > PLAIN_TO_SEE * spread)[spread > 0].any())
+
+
+def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
+    quarter = len(ordered) // 4
+    median = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+    return median, (ordered[-1 - quarter] - ordered[quarter]) / QUARTILES_APART

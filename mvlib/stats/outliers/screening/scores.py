@@ -1,0 +1,202 @@
+"""The scores of a screen."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mvlib import notes
+from mvlib.lazy import lazy
+from mvlib.stats._core import Rows, finite, frozen
+from mvlib.stats.gaussian import Gaussian
+from mvlib.stats.outliers import describe
+from mvlib.stats.outliers.cells import Cells
+from mvlib.stats.outliers.scores import Scores
+from mvlib.stats.outliers.screening import words
+from mvlib.stats.outliers.screening.cluster import Cluster
+from mvlib.stats.outliers.screening.gross_causes import GrossCause, gross_causes
+from mvlib.stats.outliers.screening.model import NOT_FITTED, Measured, ScreenModel
+from mvlib.stats.outliers.screening.tail import TINY, FittedTail
+from mvlib.typing import Floats, Ints, Mask
+
+FAR_FROM_ALL = 1e-4  # a row with a smaller p-value in its nearest cluster belongs to no separate group
+MOST_GROUPS_NAMED = 3
+
+
+class Placed(NamedTuple):
+    """A model, the rows that it judges, and the cluster that each of them helped to fit."""
+
+    model: ScreenModel
+    positions: Ints
+    fitted_in: Ints
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScreenScores(Scores):
+    method = "screened"
+    title = "Score"
+    noun = "score"
+    definition = "The score is this, from a robust fit of the straightened columns."
+    assumes_gaussian = False
+    far_too_many = 5  # most real tables do hold a few odd rows
+    per_row = (*Scores.per_row, "cluster", "has_gross", "far")
+
+    nulls: tuple[FittedTail]
+    cluster: Ints
+    """Which cluster of its model judged each row."""
+    has_gross: Mask
+    far: Mask
+    """The rows whose score comes from plain T²."""
+
+    @classmethod
+    def of_fits(cls, rows: Rows, fits: Mapping[Hashable, Placed], left_out: Mask) -> Self:
+        """Every row is put on the scale of the largest cluster, so that one limit serves them all."""
+        n = rows.shape[0]
+        null = max((fit.model.main for fit in fits.values()), key=lambda main: (main.n, main.tail.nu)).tail
+        measured = Measured.blank(n)
+        fit_index = np.zeros(n, np.intp)
+        fitted, placed = np.zeros((2, n), bool)
+        for k, (model, at, fitted_in) in enumerate(fits.values()):
+            part = model.score(rows if len(at) == n else rows.take(at), fitted_in, null)
+            measured.put(at, part)
+            fit_index[at] = k
+            fitted[at] = fitted_in == part.cluster
+            placed[at] = True
+        return cls(
+            rows=rows,
+            t2=measured.t2,
+            models={group: fit.model for group, fit in fits.items()},
+            fit_index=fit_index,
+            nulls=(null,),
+            null_index=np.broadcast_to(np.intp(0), n),
+            fitted=fitted,
+            left_out=left_out,
+            notes=notes.no_numbers(rows.labels[placed & np.isnan(measured.t2)]),
+            cluster=measured.cluster,
+            has_gross=measured.gross,
+            far=measured.far,
+        )
+
+    @classmethod
+    def of_new_rows(cls, models: Mapping[Hashable, ScreenModel], rows: Rows, places: Mapping[Hashable, Ints]) -> Self:
+        fits = {group: Placed(models[group], at, np.full(len(at), NOT_FITTED)) for group, at in places.items()}
+        return cls.of_fits(rows, fits, np.zeros(rows.shape[0], bool))
+
+    def with_own(self, at: Ints, own: Self) -> Self:
+        return self._overlaid(at, replace(own, t2=self.tail.from_other(own.t2, own.tail)))
+
+    @property
+    def tail(self) -> FittedTail:
+        return self.nulls[0]
+
+    @lazy
+    def gross(self) -> Mask:
+        return frozen(self.has_gross)
+
+    @lazy
+    def apart(self) -> Mask:
+        return frozen((self.cluster > 0) & (self.t2 < self.tail.limit(FAR_FROM_ALL)))
+
+    def peers(self, row: int, among: Ints) -> Mask:
+        return super().peers(row, among) & (self.cluster[among] == self.cluster[row])
+
+    def by_cluster(self) -> Iterator[tuple[ScreenModel, int, Mask]]:
+        """Each model and the number of each of its clusters, with the rows that it judged."""
+        for model, judged in self.by_fit():
+            for cluster in range(len(model.clusters)):
+                mine = judged & (self.cluster == cluster)
+                if mine.any():
+                    yield model, cluster, mine
+
+    def cells(self) -> Cells:
+        return self._cells
+
+    @lazy
+    def _cells(self) -> Cells:
+        cells = Cells.blank(self.rows.shape)
+        for model, cluster, mine in self.by_cluster():
+            x = finite(self.rows.take(mine).array())
+            cells.put(mine, model.cells(x, cluster, self.fitted[mine], self.far[mine], self.tail))
+        return frozen(cells)
+
+    def contributions(self) -> Floats:
+        """A row shares its score among its cells in proportion to their squared residuals."""
+        residual = self.cells().residual
+        shares = np.where(np.isnan(residual), 0, residual**2) + TINY
+        finite_rows = ~np.isinf(self.t2)
+        shares[finite_rows] /= shares[finite_rows].sum(axis=1, keepdims=True)
+        shares[finite_rows] *= self.t2[finite_rows, None]
+        return shares
+
+    def gross_ranges(self) -> tuple[Floats, Floats]:
+        lowest, highest = super().gross_ranges()
+        for model, cluster, mine in self.by_cluster():
+            x = finite(self.rows.take(mine).array())
+            gross = model.gross_cells(x, cluster)
+            fences = model.clusters[cluster].fences
+            lowest[mine] = np.where(gross, fences.lowest, np.nan)
+            highest[mine] = np.where(gross, fences.highest, np.nan)
+        return lowest, highest
+
+    @lazy
+    def gross_causes(self) -> list[GrossCause]:
+        """The gross cells, gathered by their column and side. The cause of most rows comes first."""
+        gross = self.take(np.flatnonzero(self.gross))
+        medians = np.array([model.main.fences.median for model in self.models.values()])
+        return gross_causes(gross, medians[gross.fit_index])
+
+    def band(self, column: int, reach: float) -> tuple[float, float]:
+        ends = [cluster.band(column, reach) for model in self.models.values() for cluster in model.clusters]
+        return float(np.min(ends)), float(np.max(ends))
+
+    def space_of(self, row: int, values: Floats) -> tuple[Gaussian, Floats]:
+        model = self.models[self.group_of(row)]
+        if self.far[row]:
+            return model.plain.gaussian, model.plain.offsets(finite(values))
+        cluster: Cluster = model.clusters[self.cluster[row]]
+        return cluster.gaussian, cluster.offsets(values)
+
+    def headline(self, flagged: int, alpha: float, fdr: bool) -> str:
+        verb = "stands" if flagged == 1 else "stand"
+        sentences = [f"{flagged:,} of {self.judged:,} rows {verb} out."]
+        sentences += [cause.sentence for cause in self.gross_causes[: self._causes_in_headline]]
+        sentences += self._separate_groups[:MOST_GROUPS_NAMED]
+        return " ".join(sentences).removesuffix(".")
+
+    def findings(self) -> list[str]:
+        return words.further_causes(self.gross_causes[self._causes_in_headline :])
+
+    @property
+    def _causes_in_headline(self) -> int:
+        """The commonest cause, if several rows share it."""
+        return int(any(cause.count > 1 for cause in self.gross_causes))
+
+    @lazy
+    def _separate_groups(self) -> list[str]:
+        """A sentence on each, the largest first."""
+        groups = []
+        for k, (group, model) in enumerate(self.models.items()):
+            for cluster in range(1, len(model.clusters)):
+                size = int(np.count_nonzero(self.apart & (self.fit_index == k) & (self.cluster == cluster)))
+                if size:
+                    groups.append((size, words.separate_group(size, group, model.sets_apart(cluster))))
+        return [sentence for _, sentence in sorted(groups, key=lambda group: -group[0])]
+
+    def summary(self, flagged: int, alpha: float, fdr: bool) -> list[str]:
+        return [
+            describe.with_stop(self.headline(flagged, alpha, fdr)),
+            *self.findings(),
+            describe.by_chance(self, alpha, fdr),
+            self.how(),
+            *describe.failed_checks(self, alpha),
+        ]
+
+    def how(self) -> str:
+        return words.how(self, self.tail)
+
+    def method_sentences(self) -> list[str]:
+        sentences = words.methods(self, self.tail, far=int(self.far.sum()))
+        if self._separate_groups:
+            sentences += [*self._separate_groups, "Each separate group had its own fit."]
+        return sentences
