@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +75,22 @@ def test_the_detector_gives_the_screens_verdicts_on_a_table_with_blanks():
     assert (detector.fit_predict(old) == -1).tolist() == verdict.flags.fillna(False).tolist()
     later = mv.screen(new, alpha=0.05, reference=verdict.model).flags.fillna(False).tolist()
     assert (detector.predict(new) == -1).tolist() == (detector.decision_function(new) < 0).tolist() == later
+
+
+def test_a_pickled_screen_holds_no_training_rows():
+    x = np.random.default_rng(0).normal(size=(5000, 4))
+    saved = pickle.dumps(OutlierScreen().fit(x))
+    assert len(saved) < x.nbytes / 20
+    assert pickle.loads(saved).predict([[0, 0, 0, 0], [9, 0, 0, 0]]).tolist() == [1, -1]
+
+
+def test_predict_follows_the_sign_of_a_finite_decision_after_alpha_changes():
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    x = np.column_stack([x, x.sum(axis=1)])
+    screen = OutlierScreen().fit(x).set_params(alpha=0.2)
+    x[0, 3] += 1
+    decisions = screen.decision_function(x)
+    assert np.isfinite(decisions).all()
+    assert (screen.predict(x) == np.sign(decisions)).all()
+    assert decisions[0] < 0
+    assert 0.1 < np.mean(decisions < 0) < 0.3
