@@ -4,6 +4,7 @@ Straightening and a fitted tail learn from the rows that they judge, so a few gr
 values are normal. They are therefore found first, and are blanks to every fit.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,12 +14,21 @@ from mvlib.stats._core import Rows
 from mvlib.typing import Floats, Mask
 
 FEWEST_VALUES = 5  # a shorter column shows no gap
-FEW = 3  # this many values may always be gross
-MOST_SHARE = 0.1  # more than this share of a column is gross only if it seems to be in another unit
+FEW = 3  # this many values may always be gross,
+LEAST_SOUND = 2 / 3  # if they leave this share of the column
+MOST_SHARE = 0.1  # more than this share is gross only as a repeated code, or in another unit
+SAME_VALUE = 1e-12  # the relative difference within which two numbers are one, as are 0.1 + 0.2 and 0.3
 
 # Gaps arise by chance among few values, and in some one of many columns. So each least gap below has a part that is
 # divided by the number of values, and multiplied by the table's `width`: its columns over this many, or at least 1.
 FEW_COLUMNS = 10
+
+# A code: 0 among values that lie well away from it, or a number such as 999 in many rows.
+VARIED = 8  # different values that the rest of the column must have, or it may itself be a code
+MOST_ZEROS = 0.2  # in more of the rows than this, 0 mostly means "none"
+ZERO_GAP = 2  # interquartile ranges
+ZERO_GAP_BY_CHANCE = 10
+CODE_RATIO = 4  # of distances, as below
 
 # A gap in distance. A gross value is some ratio further from the opposite quartile than the next value.
 LEAST_RATIO = 2.5
@@ -26,12 +36,11 @@ RATIO_BY_CHANCE = 30
 MOST_RATIO = 20  # this is enough however heavy the tail
 CONSTANT_RATIO = 8  # beside a constant. It is under 10, to catch a lost decimal point, and over any code for "yes"
 MOST_AMONG_ZEROS = 100  # zeros give no scale. A "yes", a count or a percentage is no larger than this
-SAME_VALUE = 1e-12  # the relative difference within which two numbers are one, as are 0.1 + 0.2 and 0.3
 
 # A gap in size. A gross value is some factor larger or smaller than the next value.
 LEAST_FACTOR = 12  # more than the ten between doses or dilutions
-FACTOR_BY_CHANCE = 150
-CODE_FACTOR = 500  # doses and codes are seldom this far apart
+FACTOR_BY_CHANCE = 250
+DOSE_FACTOR = 500  # two doses are seldom this far apart
 # A column that spans orders of magnitude has wide gaps of its own. So the factor must pass these powers of two others.
 STRETCH_POWER = 1.25  # from the median to the next value
 QUARTILE_POWER = 2  # between the quartiles of the sound values
@@ -91,10 +100,10 @@ class Fences:
 def fit_fences(rows: Rows, among: Mask | None = None) -> Fences:
     """The fences of every column, from all rows or from those `among`."""
     columns = (rows.column(j) for j in range(rows.shape[1]))
-    with np.errstate(over="ignore"):  # a fence beyond the largest float is no fence
-        return Fences.of([fit_fence(column if among is None else column[among], rows.shape[1]) for column in columns])
+    return Fences.of([fit_fence(column if among is None else column[among], rows.shape[1]) for column in columns])
 
 
+@np.errstate(over="ignore", invalid="ignore", divide="ignore")  # a fence beyond the largest float is no fence
 def fit_fence(column: Floats, columns: int) -> Fence:
     """The fence of one column, in a table of this many `columns`."""
     values = np.sort(column)
@@ -103,19 +112,15 @@ def fit_fence(column: Floats, columns: int) -> Fence:
         return Fence(-np.inf, np.inf, 0, np.nan, np.nan, np.nan, 1)
 
     low, high, least_size = -np.inf, np.inf, 0.0
+    width = max(columns / FEW_COLUMNS, 1)
+    for upper_fence in (_code_fence, _distance_fence, _size_fence):
+        if len(values) >= FEWEST_VALUES:
+            low = max(low, -upper_fence(-values[::-1], width))
+            high = min(high, upper_fence(values, width))
+            values = _between(values, low, high)
     if len(values) >= FEWEST_VALUES:
-        width = max(columns / FEW_COLUMNS, 1)
-        low = -_distance_fence(-values[::-1], width)
-        high = _distance_fence(values, width)
-        values = _between(values, low, high)
-        if values[0] >= 0:
-            least_size, most_size = _size_fences(values, width)
-            high = min(high, most_size)
-            values = _between(values, least_size, high)
-        elif values[-1] <= 0:
-            least_size, most_size = _size_fences(-values[::-1], width)
-            low = max(low, -most_size)
-            values = _between(values, low, -least_size)
+        least_size = _least_size(values, width)
+        values = values[(np.abs(values) >= least_size) | (values == 0)]
     return Fence(low, high, least_size, values[0], values[len(values) // 2], values[-1], _spread(values))
 
 
@@ -129,12 +134,41 @@ def _between(values: Floats, low: float, high: float) -> Floats:
     return values[values.searchsorted(low) : values.searchsorted(high, "right")]
 
 
+def _code_fence(values: Floats, width: float) -> float:
+    """The upper fence of sorted values against a code: 0 above negative values, or their repeated highest one."""
+    n = len(values)
+    negative = values[: values.searchsorted(0)]
+    if n - len(negative) <= MOST_ZEROS * n and _is_varied(negative):
+        quarter = len(negative) // 4
+        least_gap = (ZERO_GAP + ZERO_GAP_BY_CHANCE * width / n) * (negative[-1 - quarter] - negative[quarter])
+        if -negative[-1] > least_gap:
+            return SAME_VALUE * negative[-1]
+
+    rest = values[: values.searchsorted(values[-1])]
+    if MOST_SHARE * n < n - len(rest) < n / 2 and _is_varied(rest):
+        origin = rest[len(rest) // 4]
+        fence = origin + (CODE_RATIO + RATIO_BY_CHANCE * width / n) * (rest[-1] - origin)
+        if values[-1] > fence:
+            return fence
+    return np.inf
+
+
+def _is_varied(values: Floats) -> bool:
+    """Whether sorted values have many levels, and no one level holds the middle half of them."""
+    quarter = len(values) // 4
+    levels = np.count_nonzero(np.diff(values[:: len(values) // SPREAD_VALUES + 1])) + 1
+    return bool(levels >= VARIED and values[quarter] < values[-1 - quarter])
+
+
 def _distance_fence(values: Floats, width: float) -> float:
-    """The upper fence of sorted values, by their distances above the lower quartile."""
+    """The upper fence of sorted values, by their distances above the lower quartile.
+
+    With that quartile at 60 kg and the heaviest sound weight at 100, a ratio of 3 puts the fence at 180.
+    """
     n = len(values)
     origin = values[n // 4]
     above = values[values.searchsorted(origin + SAME_VALUE * abs(origin), "right") :]
-    most = min(max(FEW, int(MOST_SHARE * n)), n // 3)
+    most = min(max(FEW, int(MOST_SHARE * n)), n - math.ceil(LEAST_SOUND * n))
 
     # Could every value above the quartile be gross? Among zeros, more than a few are purchases or rainy days.
     beside_constant = _beside_constant(origin, values[0], width)
@@ -143,8 +177,8 @@ def _distance_fence(values: Floats, width: float) -> float:
         return beside_constant
 
     # The smallest distances differ by any ratio, so a few of them must stay sound.
-    most = min(most, max(FEW, len(above) - FEW))
-    largest = above[::-1][: most + 1]
+    candidates = min(most, max(FEW, len(above) - FEW))
+    largest = above[::-1][: candidates + 1]
     distances = largest - origin
     step = above[0] - origin  # added to each distance, so that rounding makes no gap
     ratios = _gap_ratios(distances, values[[n // 2, -1 - n // 4]] - origin, step, len(above), width)
@@ -165,7 +199,8 @@ def _gap_ratios(distances: Floats, quartiles: Floats, step: float, count: int, w
     lean = max((upper - median + step) / (median + step), 1)
     by_lean = LEAST_RATIO + RATIO_BY_CHANCE * lean**2 / count
     by_chance = LEAST_RATIO + RATIO_BY_CHANCE * width / count
-    return np.maximum(np.minimum(np.maximum(by_tail, by_lean), MOST_RATIO), by_chance)
+    by_shape = np.minimum(np.maximum(by_tail, by_lean), MOST_RATIO)
+    return np.maximum(by_shape, by_chance)
 
 
 def _beside_constant(constant: float, lowest: float, width: float) -> float:
@@ -176,23 +211,33 @@ def _beside_constant(constant: float, lowest: float, width: float) -> float:
     return constant + CONSTANT_RATIO * size if size else MOST_AMONG_ZEROS * width
 
 
-def _size_fences(values: Floats, width: float) -> tuple[float, float]:
-    """The least and the most size of a sound value, from sorted values that are not negative."""
+def _size_fence(values: Floats, width: float) -> float:
+    """The upper fence of sorted values by the sizes of the positive ones, unless the negative ones are as large."""
     sizes = values[values.searchsorted(0, "right") :]
     if len(sizes) < FEWEST_VALUES:
-        return 0, np.inf
-    least_factor = LEAST_FACTOR + FACTOR_BY_CHANCE * width / len(values)
-    with np.errstate(over="ignore", divide="ignore"):
-        most = _size_fence(sizes, least_factor)
-        if values[0] == 0:  # then a tiny value lies among the others
-            return 0, most
-        return 1 / _size_fence(1 / _between(sizes, 0, most)[::-1], least_factor), most
+        return np.inf
+    fence = _fence_of_sizes(sizes, width)
+    return fence if fence > -LEAST_FACTOR * values[0] else np.inf
 
 
-def _size_fence(sizes: Floats, least_factor: float) -> float:
+def _least_size(values: Floats, width: float) -> float:
+    """The fence against tiny values. It needs sorted values of one sign, with so few others that those are slips."""
+    if values[len(values) // 2] < 0:
+        values = -values[::-1]
+    sizes = values[values.searchsorted(0, "right") :]
+    slips = len(values) - len(sizes)
+    if len(sizes) < FEWEST_VALUES or slips > FEW:
+        return 0
+    least = 1 / _fence_of_sizes(1 / sizes[::-1], width)
+    # Beside a true 0, one tiny value is nothing odd.
+    return least if slips == 0 or sizes.searchsorted(least) > FEW else 0
+
+
+def _fence_of_sizes(sizes: Floats, width: float) -> float:
     """The upper fence of sorted positive values, by the factor between neighbours. Up to half may lie beyond it."""
     n = len(sizes)
     middle = (n - 1) // 2
+    least_factor = LEAST_FACTOR + FACTOR_BY_CHANCE * width / n
 
     def fence_after(sound: Floats) -> float:
         quarter = len(sound) // 4
@@ -212,4 +257,4 @@ def _in_another_unit(sound: Floats, beyond: Floats) -> bool:
     """Whether the gap is wider than all the sound values span, and is not just that between two codes or doses."""
     gap = beyond[0] / sound[-1]
     both_vary = sound[0] < sound[-1] and beyond[0] < beyond[-1]
-    return gap > sound[-1] / sound[0] and (both_vary or gap > CODE_FACTOR)
+    return gap > sound[-1] / sound[0] and (both_vary or gap > DOSE_FACTOR)

@@ -17,7 +17,14 @@ FEWEST_ROWS = 20
 FEWEST_AT_A_LEVEL = 5  # rows, and at least one in `ROWS_A_LEVEL`
 ROWS_A_LEVEL = 20
 FENCE_ROWS = 2000  # a long table's fences come from about this many evenly spaced rows
+MOST_OF_STEP = 0.5
+LEAST_UNSORTED = 0.1  # a step is due to sorting if the sorting columns leave less of its variance than this
+SORT_STRIDE = 17  # a long table's order is checked at every so many rows
 _SEGMENTS = 2000
+
+MOST_ROWS = 5000  # that are looked at, to see whether rows follow one another
+PLAIN_PERSISTENCE = 0.5
+PERSISTENCE_BY_CHANCE = 4.5  # over √n
 
 
 def persistence(x: Floats) -> Floats:
@@ -33,8 +40,8 @@ def persistence(x: Floats) -> Floats:
 
 def follow_one_another(rows: Rows) -> bool:
     """Whether neighbouring rows plainly resemble each other, as those of a process do."""
-    x = finite(rows.take(slice(0, 5000)).array())
-    return bool(persistence(x).max() > max(0.5, 4.5 / np.sqrt(len(x))))
+    x = finite(rows.take(slice(MOST_ROWS)).array())
+    return bool(persistence(x).max() > max(PLAIN_PERSISTENCE, PERSISTENCE_BY_CHANCE / np.sqrt(len(x))))
 
 
 def _monotone(x: np.ndarray) -> Any:
@@ -185,25 +192,29 @@ def _sorted_by(data: Data, rows: Rows, sums: _Sums) -> Floats | None:
     keys = [
         means[:, j]
         for j in np.flatnonzero(_monotone(means)).tolist()
-        if len(means) == rows.shape[0] or _monotone(finite(rows.take(slice(0, None, 17)).select([j]).array()))[0]
+        if len(means) == rows.shape[0]
+        or _monotone(finite(rows.take(slice(0, None, SORT_STRIDE)).select([j]).array()))[0]
     ]
     for name in [] if frame is None else data.categories:
         if (np.diff(codes := pd.factorize(frame[name])[0]) >= 0).all():
             keys += [codes[sums.ends - 1] == code for code in range(codes.max())]
-    return np.nan_to_num(np.column_stack(keys)) if keys else None
+    keys = [key for key in map(np.nan_to_num, keys) if key.min() < key.max()]  # a constant sorts nothing
+    return np.column_stack(keys).astype(float) if keys else None
 
 
 def _is_step(sums: _Sums, j: int, cut: int, order: Floats | None) -> bool:
     """Whether most of the change comes within 5% of the rows on either side, and is not due to sorting."""
     level, after = sums.means()[:, j], np.arange(len(sums.ends)) > cut
-    known, reach = np.isfinite(level), max(len(level) // 20, 5)
+    known, reach = np.isfinite(level), max(len(level) // ROWS_A_LEVEL, FEWEST_AT_A_LEVEL)
     step = level[known & after].mean() - level[known & ~after].mean()
     before, behind = level[known & ~after][-reach:], level[known & after][:reach]
-    if (behind.mean() - before.mean()) / step < 0.5:
+    if (behind.mean() - before.mean()) / step < MOST_OF_STEP:
         return False
     if order is None:
         return True
     # What the sorting columns cannot explain of the level must still hold most of the step.
-    design = np.column_stack([np.ones(len(level)), (order - order.mean(axis=0)) / (order.std(axis=0) + 1e-300)])[known]
+    design = np.column_stack([np.ones(len(level)), (order - order.mean(axis=0)) / order.std(axis=0)])[known]
     rest, stair = (y - design @ np.linalg.lstsq(design, y)[0] for y in (level[known], after[known].astype(float)))
-    return bool(stair.var() > 0.1 * after[known].var() and stair @ rest / (stair @ stair) / step > 0.5)
+    return bool(
+        stair.var() > LEAST_UNSORTED * after[known].var() and stair @ rest / (stair @ stair) / step > MOST_OF_STEP
+    )

@@ -97,7 +97,7 @@ def test_a_gross_cell_is_a_blank_to_the_fit_and_a_saved_baseline_still_catches_i
 @pytest.mark.parametrize(("n", "p"), [(20, 10), (200, 10), (20, 300)])
 def test_sound_columns_seldom_hold_a_gross_value(shape, n, p):
     rng = np.random.default_rng(n)
-    tables = [np.column_stack([SHAPES[shape](rng, n) for _ in range(p)]).astype(float) for _ in range(300 // p)]
+    tables = [np.column_stack([SHAPES[shape](rng, n) for _ in range(p)]).astype(float) for _ in range(1500 // p)]
     assert np.mean([fit_fences(Rows(x)).outside(x).any(axis=1).mean() for x in tables]) < 0.02
 
 
@@ -145,6 +145,80 @@ def test_a_cluster_too_small_for_a_group_is_flagged(share, shift):
     result = mv.screen(x)
     assert result.flags[: int(300 * share)].all()
     assert not result.apart.any()
+
+
+@pytest.mark.parametrize(("n", "count"), [(31, 1), (31, 3), (60, 12), (200, 29)])
+@pytest.mark.parametrize("code", [0, -1, 999, -999])
+def test_a_code_in_many_rows_is_gross_and_is_named(n, count, code):
+    data = table(np.random.default_rng(n), n, "normal").assign(x=lambda data: data["x"] + 40)
+    data.loc[: count - 1, "x"] = code
+    result = mv.screen(data)
+    assert_flagged_for_x(result, np.arange(count))
+    assert (f"{count} rows have x of {code};".replace("-", "−") in result.sentence()) == (count > 1)
+
+
+@pytest.mark.parametrize(("factor", "stray"), [(1000, -1), (0.001, 0)])
+def test_a_stray_value_does_not_hide_rows_in_another_unit(factor, stray):
+    data = table(np.random.default_rng(0), 300, "normal")
+    data.loc[:59, "x"] *= factor
+    data.loc[150, "x"] = stray
+    assert mv.screen(data, alpha=LOWEST_ALPHA).flags[:60].all()
+
+
+def test_rare_values_are_not_far_but_typing_errors_among_them_are():
+    rng = np.random.default_rng(0)
+    data = table(rng, 100, "normal").assign(smoker=0.0, bonus=0.0)
+    data.loc[10:17, "bonus"] = rng.uniform(400, 650, 8)
+    data.loc[20:24, "smoker"] = [1, 1, 1, 9, 11]
+    assert mv.screen(data, alpha=0.001).causes()["column"].to_dict() == {23: "smoker", 24: "smoker"}
+
+
+def test_sound_invoices_are_not_blamed_for_their_rounded_sums():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"net": rng.lognormal(4, 1, 300).round(2), "shipping": rng.choice([0, 4.95, 9.95], 300)})
+    data["vat"] = (0.2 * data["net"]).round(2)
+    data["total"] = data.sum(axis=1)
+    data.loc[[20, 200], "total"] *= 2
+    result = mv.screen(data)
+    assert result.model.derived_columns == ["vat", "total"]
+    assert (result.causes().loc[[20, 200], "column"] == "total").all()
+    assert "2 rows have total far from what their other columns predict." in result.summary()
+
+
+@pytest.mark.parametrize("n", [300, 20_000])
+@pytest.mark.parametrize("formula", [np.log, np.square, np.sqrt, lambda x: 1.8 * x + 32])
+def test_a_computed_column_stays_out_of_the_fit_and_is_still_checked(n, formula):
+    data = table(np.random.default_rng(0), n, "log-normal")
+    data["y"] = formula(data["x"]).round(4)
+    baseline = mv.load_baseline(mv.save_baseline(mv.screen(data)))
+    rows = np.arange(1, 6) * (n // 7)
+    data.loc[rows, "y"] += data["y"].quantile(0.75) - data["y"].quantile(0.25)
+    for result in (mv.screen(data), mv.screen(data, leave_out=rows), baseline.judge(data)):
+        assert result.model.derived_columns == ["y"]
+        assert result.flags[rows].all()
+        assert result.flags.mean() < 0.02 + 5 / n
+
+
+def test_columns_that_only_rise_together_both_stay_in_the_fit():
+    rng = np.random.default_rng(0)
+    data = table(rng, 300, "normal").assign(hour=np.arange(300.0), meter=rng.exponential(10, 300).cumsum())
+    assert mv.screen(data).model.derived_columns == []
+
+
+def test_a_group_that_is_constant_in_a_column_takes_in_no_other_value_of_it():
+    data = table(np.random.default_rng(0), 300, "normal")
+    data.loc[:59, "x"] = 170
+    result = mv.screen(data)
+    assert result.apart.tolist() == (data.index < 60).tolist()
+    assert result.sentence().endswith("60 rows form a separate group, with x of 170")
+    assert mv.Baseline.of(result).judge(data[:3].assign(x=[140, 170, 200])).flags.tolist() == [True, False, True]
+
+
+def test_a_level_shift_is_found_beside_a_constant_column():
+    data = table(np.random.default_rng(0), 300, "constant")
+    data.loc[150:, "a"] += 8
+    data.loc[7, "x"] = 9999
+    assert mv.level_shifts(data)["column"].tolist() == ["a"]
 
 
 def test_a_code_makes_no_group():

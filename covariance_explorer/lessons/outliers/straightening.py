@@ -94,7 +94,7 @@ def _treatments(data: Dataset, scores: ScreenScores, as_is: tuple[str, ...]) -> 
     found |= dict.fromkeys(as_is, "used as it is, by your choice")
     for model in scores.models.values():
         found |= dict.fromkeys(model.sparse_columns, "mostly one value, or only two: checked for gross values")
-        found |= dict.fromkeys(model.derived_columns, "follows exactly from other columns: checked for gross values")
+        found |= dict.fromkeys(model.derived_columns, "follows from other columns: checked against them")
         found |= {name: "not used: it has fewer than three numbers" for note in model.notes for name in note.columns}
     return found | {name: "straightened" for model in scores.models.values() for name in model.straightened}
 

@@ -11,6 +11,7 @@ from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.outliers.baseline import KINDS, Baseline
 from mvlib.stats.outliers.result import Outliers
 from mvlib.stats.outliers.screening.model import ScreenModel
+from mvlib.stats.outliers.screening.scores import ScreenScores
 
 FORMAT = "covariance-explorer-baseline"
 VERSION = 3
@@ -125,7 +126,7 @@ def _read_baseline(saved: Entries) -> Baseline:
         for entry in saved.parts("codes")
     }
 
-    read_model = schema.read_gaussian if KINDS[method].assumes_gaussian else schema.read_screen
+    read_model = schema.read_screen if KINDS[method] is ScreenScores else schema.read_gaussian
     parts = saved.parts("models")
     models = {part.of_type("group", str | None): read_model(part, saved["columns"]) for part in parts}
     group = saved.of_type("group", str | int | None)

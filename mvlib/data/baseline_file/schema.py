@@ -10,7 +10,7 @@ from mvlib.stats.covariance.student import Student
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.gross import Fences
 from mvlib.stats.outliers.screening.cluster import Cluster
-from mvlib.stats.outliers.screening.derived import NO_SOURCE
+from mvlib.stats.outliers.screening.curves import FORMULAS, Curve
 from mvlib.stats.outliers.screening.model import ScreenModel
 from mvlib.stats.outliers.screening.plain import PlainFit
 from mvlib.stats.outliers.screening.straighten import Straightening
@@ -56,17 +56,16 @@ def write_screen(model: ScreenModel) -> Json:
     return {
         "n": model.n,
         "held_out": model.held_out,
-        "sources": as_json(model.sources),
+        "p": model.p,
         "clusters": [_write_cluster(cluster) for cluster in model.clusters],
+        "curves": [_write_curve(curve) for curve in model.curves],
         "plain": model.plain and _write_plain(model.plain),
         "exact": model.exact and write_gaussian(model.exact),
     }
 
 
 def read_screen(saved: Entries, columns: Any) -> ScreenModel:
-    sources = saved.numbers("sources", None)
-    p = len(sources)
-    saved.require(bool(np.isin(sources, [NO_SOURCE, *range(p)]).all()), "sources")
+    p = saved.of_type("p", int)
     clusters = tuple(_read_cluster(cluster, p) for cluster in saved.parts("clusters"))
     saved.require(0 < len(clusters) <= MOST_CLUSTERS, "clusters")
     exact = read_gaussian(saved.part("exact"), None) if saved.has("exact") else None
@@ -75,7 +74,7 @@ def read_screen(saved: Entries, columns: Any) -> ScreenModel:
         columns=_names(columns, p),
         n=saved.row_count("n"),
         clusters=clusters,
-        sources=sources.astype(np.intp),
+        curves=tuple(_read_curve(curve, p) for curve in saved.parts("curves")),
         plain=_read_plain(saved.part("plain"), p) if saved.has("plain") else None,
         exact=exact,
         held_out=saved.content.get("held_out") is True,
@@ -168,6 +167,31 @@ def _read_straightening(saved: Entries, p: int) -> Straightening:
         floor=saved.numbers("floor", p, null=np.nan),
         ceiling=saved.numbers("ceiling", p, null=np.nan),
         knot=saved.positive("knot"),
+    )
+
+
+def _write_curve(curve: Curve) -> Json:
+    return {
+        "column": curve.column,
+        "source": curve.source,
+        "formula": curve.formula,
+        "intercept": curve.intercept,
+        "slope": curve.slope,
+        "tolerance": curve.tolerance,
+    }
+
+
+def _read_curve(saved: Entries, p: int) -> Curve:
+    saved.require(saved.of_type("formula", str) in FORMULAS, "formula")
+    for key in ("column", "source"):
+        saved.require(0 <= saved.of_type(key, int) < p, key)
+    return Curve(
+        column=saved["column"],
+        source=saved["source"],
+        formula=saved["formula"],
+        intercept=float(saved.numbers("intercept")),
+        slope=float(saved.numbers("slope")),
+        tolerance=saved.positive("tolerance"),
     )
 
 

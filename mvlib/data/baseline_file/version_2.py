@@ -11,7 +11,6 @@ import numpy as np
 from mvlib.data.baseline_file.entries import Entries, as_json
 from mvlib.data.baseline_file.schema import Json
 from mvlib.stats.gross import SAME_VALUE
-from mvlib.stats.outliers.screening.derived import NO_SOURCE
 
 GROSS_Z = 3
 USUAL_Z = 2
@@ -39,7 +38,7 @@ def _model(saved: Entries) -> Json:
     clusters = [_cluster(cluster) for cluster in saved.parts("clusters")]
     saved.require(len(clusters) > 0, "clusters")
     p = len(clusters[0]["fences"]["median"])
-    return saved.content | {"n": saved["n"] or clusters[0].get("n"), "clusters": clusters, "sources": [NO_SOURCE] * p}
+    return saved.content | {"n": saved["n"] or clusters[0].get("n"), "clusters": clusters, "p": p, "curves": []}
 
 
 def _cluster(saved: Entries) -> Json:

@@ -19,11 +19,12 @@ def exact(factor: Factor, names: Names) -> list[Note]:
     found = [notes.constant(constant)] if constant else []
     copies: dict[int, list[object]] = {}
     for j in outside[factor.std[outside] > 0]:
-        sources = factor.sources(j)
+        weights = factor.matrix[:, j] @ factor.whitener
+        sources = np.flatnonzero(np.abs(weights) * factor.std > 1e-5 * factor.std[j])
         if len(sources) == 1:
             copies.setdefault(int(sources[0]), []).append(names[j])
         else:
-            is_sum = _is_sum(factor.weights(j)[sources], 1e-5)
+            is_sum = _is_sum(weights[sources], 1e-5)
             found.append(notes.dependent(names[j], [names[k] for k in sources], is_sum=is_sum, exact=True))
     return found + [notes.repeated(columns, names[k]) for k, columns in copies.items()]
 

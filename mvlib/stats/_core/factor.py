@@ -11,7 +11,6 @@ from mvlib.typing import Floats, Ints, Mask
 
 WELL_CONDITIONED = 1e-5  # Cholesky is accurate if the other columns leave at least this share of each variance
 MATRIX_TOLERANCE = 1e-7  # a covariance matrix cannot resolve a smaller share of a column's spread than this
-LEAST_PART = 1e-5  # a column takes part in an exact relation if it gives this share of the result's spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +54,6 @@ class Factor:
                 if len(z) < len(block) or not np.isfinite(d2.sum()):
                     d2[~np.isfinite(block).all(axis=0)] = np.nan
         return result
-
-    def weights(self, column: int) -> Floats:
-        """For a column outside the basis, the weight of each column in the combination that gives it."""
-        return self.matrix[:, column] @ self.whitener
-
-    def sources(self, column: int) -> Ints:
-        """The columns from which a column outside the basis follows."""
-        return np.flatnonzero(np.abs(self.weights(column)) * self.std > LEAST_PART * self.std[column])
 
     def departures(self, x: Floats, origin: Floats) -> Floats:
         """How far each column outside the basis is from its exact relation.

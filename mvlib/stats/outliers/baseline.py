@@ -73,7 +73,9 @@ class Baseline(Result, Judge):
     @property
     def n(self) -> int:
         """The number of rows fitted."""
-        return self.models[None].n or 0 if None in self.models else sum(model.n for model in self.models.values())
+        if None in self.models:  # that fit has the rows of every group
+            return self.models[None].n or 0
+        return sum(model.n for model in self.models.values())
 
     @property
     def _first(self) -> Any:

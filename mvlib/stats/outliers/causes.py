@@ -40,7 +40,7 @@ def reasons(scores: Scores, names: Sequence[object] | None = None) -> list[str]:
         elif low == high != value:
             found.append(f"{name} is {as_written(value)}; by every row of the fit it should be {as_written(low)}")
         elif low <= value <= high and unusual[i]:
-            found.append(f"{name} is {as_written(value)}, which fits its other columns; they are unusual together")
+            found.append(f"{name} is {as_written(value)}, but no one cell is to blame: the row is unusual as a whole")
         elif scores.rows.shape[1] == 1:
             found.append(f"{name} is {as_written(value)}; most rows have {predicted_range(low, high)}")
         else:

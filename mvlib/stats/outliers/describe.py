@@ -8,7 +8,7 @@ from mvlib.notes import counted, listing
 from mvlib.stats.outliers.scores import Scores
 from mvlib.version import __version__
 
-CHANCE = 0.001  # a check fails only if chance is less likely than this to explain it
+CHECK_LEVEL = 0.001  # a check fails only if chance is less likely than this to explain it
 FEWEST_WHOLE = 3  # a smaller expected count is given with decimals
 
 
@@ -39,7 +39,7 @@ def excess(scores: Scores, alpha: float) -> str:
     n = scores.judged
     exceeds = scores.t2 > scores.limits(alpha)
     unexplained = int(np.count_nonzero(exceeds & ~scores.gross))
-    if unexplained <= scores.far_too_many * alpha * n or special.bdtrc(unexplained - 1, n, alpha) > CHANCE:
+    if unexplained <= scores.far_too_many * alpha * n or special.bdtrc(unexplained - 1, n, alpha) > CHECK_LEVEL:
         return ""
     return f"{np.count_nonzero(exceeds) / n:.0%} of the rows exceed the limit, where {percent(alpha)} should."
 

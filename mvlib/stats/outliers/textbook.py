@@ -153,7 +153,7 @@ class ClassicalScores(Scores):
         except DataError:  # too few rows to test
             return []
         p = min(test.skewness_p, test.kurtosis_p)
-        if not test.faults or p >= describe.CHANCE:
+        if not test.faults or p >= describe.CHECK_LEVEL:
             return []
         shown = f"< {SMALLEST_SHOWN:g}" if p < SMALLEST_SHOWN else f"= {p:.1g}"
         return [f"The data are not Gaussian: they are {listing(test.faults)} (Mardia's test, p {shown})."]

@@ -9,7 +9,7 @@ from mvlib.stats._core import finite
 from mvlib.stats._core.factor import from_cov
 from mvlib.stats.covariance.student import Student, fit_student
 from mvlib.stats.gaussian import Gaussian
-from mvlib.stats.gross import Fences
+from mvlib.stats.gross import SAME_VALUE, Fences
 from mvlib.stats.outliers.cells import RANGE, Cells, from_sound_cells, in_batches
 from mvlib.stats.outliers.screening.straighten import Straightening, fit_straightening
 from mvlib.stats.outliers.screening.tail import FittedTail, common_scale, fit_tail
@@ -17,14 +17,14 @@ from mvlib.typing import Floats, Ints, Mask
 
 ROUNDING_VARIANCE = 1 / 12  # that of an error spread evenly over one step
 LEAST_D2 = 1e-9
+SPARSE_REACH = 10  # times the usual distance of a sparse column's other values
 
 
 @dataclass(frozen=True, eq=False)
 class Cluster:
-    """Its methods take rows whose gross cells are already blank."""
-
     n: int
     fences: Fences
+    """Those of the whole table. In a baseline of version 2, each cluster has its own."""
     straightening: Straightening
     active: Ints
     """The columns in the covariance."""
@@ -34,11 +34,24 @@ class Cluster:
     scale: float
     tail: FittedTail
 
-    def measure(self, x: Floats, fitted: Mask, null: FittedTail) -> tuple[Floats, Floats]:
-        """Each row's D² per cell, and its score on the scale of `null`. Both are 0 without a cell in the covariance."""
+    def t2(self, x: Floats, fitted: Mask, null: FittedTail) -> Floats:
+        """Each row's score on the scale of `null`; 0 if it has no cell in the covariance."""
         d2, observed, _ = self.student.distances(self.z(x), fitted)
         per_cell = (d2 / np.maximum(observed, 1) + self.rounding_d2) / self.scale
-        return per_cell * (observed > 0), common_scale(per_cell, observed, len(self.active), self.tail, null)
+        return common_scale(per_cell, observed, len(self.active), self.tail, null)
+
+    def distance(self, x: Floats) -> Floats:
+        """Each row's D² per sound cell, which compares between clusters whatever their tails."""
+        d2, observed, _ = self.student.distances(self.z(self.fences.sound(x)), np.zeros(len(x), bool))
+        return d2 / np.maximum(observed, 1) / self.scale
+
+    def admits(self, x: Floats, columns: Ints) -> Mask:
+        """Which rows are like its own in those of these columns where they mostly hold one value, unseen by D²."""
+        transform = self.straightening
+        unseen = np.setdiff1d(columns[transform.sparse[columns]], self.active)
+        reach = SPARSE_REACH * transform.scale[unseen] + SAME_VALUE * np.abs(transform.median[unseen])
+        unlike = np.abs(self.fences.sound(x)[:, unseen] - transform.median[unseen]) > reach
+        return np.count_nonzero(unlike, axis=1) == 0
 
     @property
     def gaussian(self) -> Gaussian:

@@ -10,7 +10,8 @@ from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.gross import MOST_SHARE, fit_fences
 from mvlib.stats.outliers.relations import exact_relations
 from mvlib.stats.outliers.screening.cluster import fit_cluster
-from mvlib.stats.outliers.screening.derived import NO_SOURCE, curve_sources, sums_of_others
+from mvlib.stats.outliers.screening.curves import find_curves
+from mvlib.stats.outliers.screening.far import far_excess
 from mvlib.stats.outliers.screening.held_out import for_later_rows
 from mvlib.stats.outliers.screening.model import NOT_FITTED, ScreenModel
 from mvlib.stats.outliers.screening.plain import fit_plain
@@ -28,19 +29,18 @@ def fit_screen(rows: Rows, usable: Mask, as_is: Mask) -> tuple[ScreenModel, Ints
     progress.report("Looking for gross values")
     fences = fit_fences(rows, None if usable.all() else usable)
     sample = fit_sample(rows, usable, fences)
-    sources = curve_sources(sample.x)
     x = fences.sound(sample.x)
 
-    derived = sources != NO_SOURCE
+    curves = find_curves(x)
+    derived = np.isin(np.arange(rows.shape[1]), [curve.column for curve in curves])
     plain = fit_plain(x, derived)
-    member = np.zeros(len(x), np.intp)
-    if plain:
-        member[plain.excess(x) > 0] = NOT_FITTED
-        is_sound = ~fences.outside(sample.x).any(axis=1) & (member == 0)
-        derived |= sums_of_others(x[is_sound], plain.columns)
+    is_far = far_excess(x, plain, curves) > 0
+    member = np.where(is_far, NOT_FITTED, 0)
+    if plain:  # straightening would bend the relation of a total to its parts, so only plain T² checks that
+        derived |= plain.sums(sample.x)
 
-    whole = fit_cluster(x[member == 0], fences, as_is, derived)
-    model = ScreenModel(rows.columns, int(usable.sum()), (whole,), sources, plain)
+    whole = fit_cluster(x[~is_far], fences, as_is, derived)
+    model = ScreenModel(rows.columns, int(usable.sum()), (whole,), curves, plain)
     model, member = _with_separate_groups(model, x, member, as_is, derived)
 
     in_table_order = np.argsort(sample.positions)

@@ -1,5 +1,6 @@
 """Gross cells that share a cause, so that it can be said once."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,15 @@ from mvlib.stats.outliers.scores import Scores
 from mvlib.typing import Floats
 
 UNIT_STEP = 3  # units mostly differ by this many powers of ten, so such a factor is tried first
+MOST_MISS = 0.7  # powers of ten, between a factor and the one that the medians show
 SLACK = 0.3  # of the others' range or size: how far outside their range a value may lie once it is put in their unit
 MOST_EXPLAINED = 0.8  # the share of the values that a factor must explain
+NINES = re.compile(r"-?9[9.]+")  # a code for missing, whatever power of ten it is near
 
 
 class GrossCause(NamedTuple):
-    count: int  # type: ignore[assignment]
+    rows: int
+    highest_score: float
     column: str
     sentence: str
 
@@ -31,8 +35,8 @@ def gross_causes(scores: Scores, medians: Floats) -> list[GrossCause]:
                 low, high = lowest[side, j].min(), highest[side, j].max()
                 power = _power_of_ten(x[side, j], medians[side, j], low, high)
                 sentence = _sentence(scores.take(np.flatnonzero(side)), j, power, others(low, high, scores))
-                causes.append(GrossCause(int(side.sum()), shown_name(scores, j), sentence))
-    return sorted(causes, key=lambda cause: -cause.count)
+                causes.append(GrossCause(int(side.sum()), scores.t2[side].max(), shown_name(scores, j), sentence))
+    return sorted(causes, key=lambda cause: (-cause.rows, -cause.highest_score))
 
 
 def _power_of_ten(values: Floats, medians: Floats, lowest: float, highest: float) -> int:
@@ -40,15 +44,17 @@ def _power_of_ten(values: Floats, medians: Floats, lowest: float, highest: float
     usual = np.where(medians == 0, (lowest + highest) / 2, medians)
     with np.errstate(all="ignore"):
         estimate = np.median(np.log10(values / usual))
-    if not np.isfinite(estimate):
+    is_a_code = values.min() == values.max() and NINES.fullmatch(f"{values[0]:.12g}")
+    if is_a_code or not np.isfinite(estimate):
         return 0
-    slack = SLACK * max(highest - lowest, abs(highest))
+    least = lowest - SLACK * max(highest - lowest, abs(lowest))
+    most = highest + SLACK * max(highest - lowest, abs(highest))
     for power in (UNIT_STEP * round(estimate / UNIT_STEP), round(estimate)):
         mended = values / 10.0**power
-        explained = np.mean((mended >= lowest - slack) & (mended <= highest + slack))
+        explained = np.mean((mended >= least) & (mended <= most))
         # Where the others themselves span such a factor, it is no sign of another unit.
         is_telling = abs(power) >= UNIT_STEP or 0 < highest < lowest * 10.0 ** abs(power)
-        if power and abs(power - estimate) < 1 and explained >= MOST_EXPLAINED and is_telling:
+        if power and abs(power - estimate) < MOST_MISS and explained >= MOST_EXPLAINED and is_telling:
             return power
     return 0
 
@@ -68,4 +74,6 @@ def _sentence(scores: Scores, column: int, power: int, sound: str) -> str:
         return f"{count:,} rows have {name} about 1/{factor} of {whose}. Is it in another unit?"
     if least == most:
         return f"{count:,} rows have {name} of {least}; {sound}."
+    if count == 2:
+        return f"2 rows have {name} of {least} and {most}; {sound}."
     return f"{count:,} rows have {name} between {least} and {most}; {sound}."

@@ -10,12 +10,12 @@ import numpy as np
 
 from mvlib.stats.covariance.student import row_weights
 from mvlib.stats.outliers.screening.cluster import Cluster, fit_cluster
-from mvlib.stats.outliers.screening.straighten import CHANCE
 from mvlib.stats.outliers.screening.tail import fit_tail
 from mvlib.stats.time_order import persistence
 from mvlib.typing import Floats, Mask
 
 FEWEST_ROWS = 30
+BY_CHANCE = 3.5  # over the root of the number of independent rows
 LEAST_PERSISTENCE = 0.15  # a lag-one autocorrelation below this, or within the reach of chance, is ignored
 MOST_PERSISTENCE = 0.999
 BLOCKS = 5
@@ -30,12 +30,12 @@ def for_later_rows(cluster: Cluster, x: Floats, as_is: Mask, derived: Mask) -> C
         return cluster
     x = cluster.fences.sound(x)
     rho = persistence(x).clip(0, MOST_PERSISTENCE)
-    if rho.max() < max(LEAST_PERSISTENCE, CHANCE / np.sqrt(n)):
+    if rho.max() < max(LEAST_PERSISTENCE, BY_CHANCE / np.sqrt(n)):
         return cluster
 
     skew = np.abs(cluster.straightening.skew)
     independent_rows = n * (1 - rho**3) / (1 + rho**3)
-    skewed_by_chance = (skew > 0) & (skew < CHANCE / np.sqrt(independent_rows))
+    skewed_by_chance = (skew > 0) & (skew < BY_CHANCE / np.sqrt(independent_rows))
     if skewed_by_chance.any():
         cluster = fit_cluster(x, cluster.fences, as_is | skewed_by_chance, derived)
     return _with_held_out_tail(cluster, x)

@@ -15,14 +15,14 @@ from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.outliers.cells import Cells
 from mvlib.stats.outliers.relations import blame_broken_relations, required_values
 from mvlib.stats.outliers.screening.cluster import Cluster
-from mvlib.stats.outliers.screening.derived import NO_SOURCE
+from mvlib.stats.outliers.screening.curves import Curve
+from mvlib.stats.outliers.screening.far import blame_by_curve, blame_by_plain, far_excess
 from mvlib.stats.outliers.screening.plain import PlainFit
-from mvlib.stats.outliers.screening.straighten import Straightening
 from mvlib.stats.outliers.screening.tail import FittedTail
 from mvlib.typing import Floats, Ints, Mask, Names
 
 GROSS_P_VALUE = 1e-12  # at most. It is below a false discovery rate of 0.01% among five million rows
-FAR_P_VALUE = 1e-3  # of a row that is only just far by plain T²
+FAR_P_VALUE = 1e-3  # of a row that is only just far
 ORDINARY = 0.01  # the level at which a row counts as ordinary in a cluster
 TELLING_SHIFT = 3  # spreads. A column sets a group apart from this shift, or from half the largest one
 BLOCK_CELLS = 100_000
@@ -37,7 +37,7 @@ class Measured(NamedTuple):
     gross: Mask
     """Whether it has a gross cell."""
     far: Mask
-    """Whether its score comes from plain T²."""
+    """Whether its score is that of a far row."""
 
     @classmethod
     def blank(cls, n: int) -> "Measured":
@@ -59,8 +59,7 @@ class ScreenModel(Result):
     n: int
     clusters: tuple[Cluster, ...]
     """The main cluster first, then any separate groups."""
-    sources: Ints
-    """For each column, the one of which it is a rising or falling function; or −1."""
+    curves: tuple[Curve, ...] = ()
     plain: PlainFit | None = None
     exact: Gaussian | None = None
     """Its constant columns and exact relations, which a new row must obey."""
@@ -79,7 +78,7 @@ class ScreenModel(Result):
 
     @property
     def p(self) -> int:
-        return len(self.sources)
+        return len(self.main.straightening.median)
 
     @property
     def names(self) -> Names:
@@ -108,7 +107,8 @@ class ScreenModel(Result):
     def sets_apart(self, cluster: int) -> dict[Hashable, float]:
         """The columns that set a separate group apart, with the shift of its median in the main cluster's spreads."""
         main, other = self.main.straightening, self.clusters[cluster].straightening
-        spread = np.where(main.scale > 0, main.scale, np.inf)
+        spread = np.where(main.scale > 0, main.scale, other.scale)  # the main cluster may be constant in a column
+        spread = np.where(spread > 0, spread, np.inf)
         shifts = np.where(other.empty | main.empty, 0, (other.median - main.median) / spread)
         least = min(np.abs(shifts).max() / 2, TELLING_SHIFT)
         order = np.argsort(-np.abs(shifts), kind="stable")
@@ -128,8 +128,8 @@ class ScreenModel(Result):
     def gross_cells(self, x: Floats, cluster: int) -> Mask:
         """A cell that follows from a gross one is not itself to blame."""
         gross = self.clusters[cluster].fences.outside(x)
-        derived = np.flatnonzero(self.sources != NO_SOURCE)
-        gross[:, derived] &= ~gross[:, self.sources[derived]]
+        for curve in self.curves:
+            gross[:, curve.column] &= ~gross[:, curve.source]
         return gross
 
     def cells(self, x: Floats, cluster: int, fitted: Mask, far: Mask, null: FittedTail) -> Cells:
@@ -138,7 +138,9 @@ class ScreenModel(Result):
         sound = fit.fences.sound(x)
         cells = fit.cells(sound, fitted)
         if self.plain and far.any():
-            _blame_by_plain(cells, self.plain, sound, np.flatnonzero(far), fit.straightening)
+            blame_by_plain(cells, sound, np.flatnonzero(far), self.plain, fit.straightening)
+        for curve in self.curves:
+            blame_by_curve(cells, sound, curve)
         z = fit.fences.z(x)
         gross = self.gross_cells(x, cluster)
         cells.residual[np.isnan(sound) & ~np.isnan(x)] = 0
@@ -150,50 +152,54 @@ class ScreenModel(Result):
     def _score_block(self, x: Floats, fitted_in: Ints, null: FittedTail) -> Measured:
         each = [self._score_in(k, x, fitted_in == k, null) for k in range(len(self.clusters))]
         if len(each) == 1:
-            return each[0][1]
-        distances = np.array([distance for distance, _ in each])
-        nearest = self._nearest(distances, np.array([measured.t2 for _, measured in each]), null)
+            return each[0]
+        nearest = self._nearest(x, np.array([measured.t2 for measured in each]), null)
         chosen = Measured.blank(len(x))
-        for k, (_, measured) in enumerate(each):
+        for k, measured in enumerate(each):
             mine = np.flatnonzero(nearest == k)
             chosen.put(mine, measured.take(mine))
         return chosen
 
-    def _score_in(self, cluster: int, x: Floats, fitted: Mask, null: FittedTail) -> tuple[Floats, Measured]:
-        """The rows' distances from one cluster, and their scores in it."""
+    def _score_in(self, cluster: int, x: Floats, fitted: Mask, null: FittedTail) -> Measured:
+        """The rows' scores, if one cluster were to judge them all."""
         fit = self.clusters[cluster]
         outside = fit.fences.outside(x)
         gross = np.asarray(outside.any(axis=1))
         sound = np.where(outside, np.nan, x) if gross.any() else x
-        distance, t2 = fit.measure(sound, fitted, null)
 
-        by_plain = null.limit(FAR_P_VALUE) * self.plain.excess(sound) if self.plain else np.zeros(len(x))
-        far = by_plain > t2
-        t2 = np.maximum(t2, by_plain)
+        # The sound cells give a score, which a far row's replaces if that is higher.
+        by_fit = fit.t2(sound, fitted, null)
+        as_far = null.limit(FAR_P_VALUE) * far_excess(sound, self.plain, self.curves)
+        t2 = np.maximum(by_fit, as_far)
 
-        z = fit.fences.z(x[gross])
-        added = np.where(self.gross_cells(x[gross], cluster), _gross_scores(z, null), 0).sum(axis=1)
-        t2[gross] += added
-        distance[gross] += np.where(outside[gross], z**2, 0).sum(axis=1) / len(fit.active)
+        # Each gross cell adds to it.
+        added = _gross_scores(fit.fences.z(x[gross]), null)
+        t2[gross] += np.where(self.gross_cells(x[gross], cluster), added, 0).sum(axis=1)
 
-        t2[np.isnan(x[:, ~fit.straightening.empty]).all(axis=1) & ~gross] = np.nan
+        has_no_number = np.isnan(x[:, ~fit.straightening.empty]).all(axis=1)
+        t2[has_no_number & ~gross] = np.nan
         if self.exact:
             required = required_values(self.exact, _for_relations(self.exact, x, sound))
             t2[~np.isnan(required).all(axis=1)] = np.inf
-        return distance, Measured(t2, np.full(len(x), cluster), gross, far)
+        return Measured(t2, np.full(len(x), cluster), gross, as_far > by_fit)
 
-    def _nearest(self, distances: Floats, t2: Floats, null: FittedTail) -> Ints:
+    def _nearest(self, x: Floats, t2: Floats, null: FittedTail) -> Ints:
         """For each row, the densest cluster in which it is ordinary, since a wide one can reach over its neighbour.
 
         A row that is ordinary in none goes to the nearest. Its lowest score would be in that with the heaviest tail.
         """
+        varied = np.unique(np.concatenate([cluster.active for cluster in self.clusters]))
+        eligible = np.array([cluster.admits(x, varied) for cluster in self.clusters]) & ~np.isnan(t2)
         scales = np.array([cluster.straightening.scale for cluster in self.clusters])
         volumes = np.log(scales[:, (scales > 0).all(axis=0)]).sum(axis=1)
         densities = np.log([cluster.n for cluster in self.clusters]) - volumes
-        ordinary = t2 < null.limit(ORDINARY)
-        densest = np.where(ordinary, densities[:, None], -np.inf).argmax(axis=0)
-        nearest = np.where(np.isnan(t2), np.inf, distances).argmin(axis=0)
-        return np.where(ordinary.any(axis=0), densest, nearest)
+        ordinary = eligible & (t2 < null.limit(ORDINARY))
+        chosen = np.where(ordinary, densities[:, None], -np.inf).argmax(axis=0)
+
+        odd = np.flatnonzero(~ordinary.any(axis=0))
+        distances = np.array([cluster.distance(x[odd]) for cluster in self.clusters])
+        chosen[odd] = np.where(eligible[:, odd], distances, np.inf).argmin(axis=0)
+        return chosen
 
     @property
     def _inactive(self) -> Mask:
@@ -217,15 +223,6 @@ class ScreenModel(Result):
 def _for_relations(exact: Gaussian, x: Floats, sound: Floats) -> Floats:
     """A gross part is itself to blame for breaking a relation, and not the column that follows from it."""
     return np.where(np.isin(np.arange(exact.p), exact.factor.basis), sound, x)
-
-
-def _blame_by_plain(cells: Cells, plain: PlainFit, x: Floats, far: Ints, shape: Straightening) -> None:
-    """Replace the cells of those `far` rows in which plain T² finds a cell that is more to blame."""
-    found = plain.cells(x[far])
-    clearer = np.nanmax(np.abs(found.residual), axis=1) > np.nanmax(np.abs(cells.residual[far]), axis=1)
-    floor, ceiling = shape.floor[plain.columns], shape.ceiling[plain.columns]
-    expected, low, high = (np.fmin(np.fmax(values[clearer], floor), ceiling) for values in found[:3])
-    cells.put(np.ix_(far[clearer], plain.columns), Cells(expected, low, high, found.residual[clearer]))
 
 
 def _gross_scores(z: Floats, null: FittedTail) -> Floats:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mvlib.lazy import lazy
 from mvlib.stats._core import missing
 from mvlib.stats._core.factor import from_cov
 from mvlib.stats.gaussian import Gaussian
@@ -17,11 +18,13 @@ from mvlib.stats.outliers.limits import F
 from mvlib.typing import Floats, Ints, Mask
 
 FAR_RATIO = 2.5  # a far row's T² is this many times that of the next row
-CHANCE = 1e-4  # and a Gaussian row would have it with less than this probability
+GAUSSIAN_LEVEL = 1e-4  # and a Gaussian row would have it with less than this probability
 MOST_FAR = 10  # rows, and at most one in `ROWS_A_FAR_ROW`
 ROWS_A_FAR_ROW = 10
 SPARE_ROWS = 10  # the complete rows needed beyond the number of columns
 RIDGE = 1e-6  # keeps an exact relation finite, and forgives a break of about 1% of a column's spread
+ROUNDING = 0.005  # a column follows from earlier ones if they leave no more than this share of its spread
+LEAST_PART = 0.01  # and a column is one of those if it gives this share
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class PlainFit:
         t2[high] = missing.fill_and_measure(offsets[high], list(missing.batches(blank[high])), self.precision)
         return np.where(t2 > limits, t2 / limits, 0)
 
-    @property
+    @lazy
     def gaussian(self) -> Gaussian:
         """The Gaussian of the `offsets`."""
         cov = np.linalg.inv(self.precision).astype(float)
@@ -58,6 +61,18 @@ class PlainFit:
     def offsets(self, x: Floats) -> Floats:
         """Its columns, centred and scaled, with missing cells at their conditional means."""
         return completed(self.gaussian, (x[:, self.columns] - self.centre) / self.scale)
+
+    def sums(self, x: Floats) -> Mask:
+        """Which columns follow from earlier ones, as a total does, and have no number where one of those is blank."""
+        root = np.linalg.cholesky(np.linalg.inv(self.precision))
+        rest = root.diagonal()  # what the earlier columns leave of each one's spread
+        blank = np.isnan(x[:, self.columns])
+        sums = np.zeros(x.shape[1], bool)
+        for j in np.flatnonzero(rest < ROUNDING * np.linalg.norm(root, axis=1)):
+            weights = np.linalg.solve(root[:j, :j].T, root[j, :j])
+            parts = np.flatnonzero(np.abs(weights) > LEAST_PART)
+            sums[self.columns[j]] = not blank[~blank[:, j]][:, parts].any()
+        return sums
 
     def cells(self, x: Floats) -> Cells:
         """Those of its `columns` alone."""
@@ -77,15 +92,16 @@ def fit_plain(x: Floats, curves: Mask) -> PlainFit | None:
     if p == 0 or n < p + SPARE_ROWS:
         return None
 
+    most = min(MOST_FAR, n // ROWS_A_FAR_ROW, (n - p) // 2)
     scale = np.fmax(complete.std(axis=0), np.nanstd(values, axis=0))
-    z = (complete - complete.mean(axis=0)) / scale
-    worst, t2 = _peel(z, min(MOST_FAR, n // ROWS_A_FAR_ROW, (n - p) // 2))
+    ridge = RIDGE + _rare_variance(complete, values, most) / scale**2
+    worst, t2 = _peel((complete - complete.mean(axis=0)) / scale, ridge, most)
     count, limit = _gap(t2)
-    limit = max(limit, F(p, n - count - 1).limit(CHANCE))
+    limit = max(limit, F(p, n - count - 1).limit(GAUSSIAN_LEVEL))
 
     kept = np.delete(complete, worst[:count], axis=0)
     centre = kept.mean(axis=0)
-    precision = _precision((kept - centre) / scale)
+    precision = _precision((kept - centre) / scale, ridge)
     limit_with_blanks = max(limit, _limit_with_blanks((values[~is_complete] - centre) / scale, precision))
     return PlainFit(columns, centre, scale, precision, limit, limit_with_blanks)
 
@@ -94,20 +110,32 @@ def _has_three_values(x: Floats) -> Mask:
     return ((x > np.fmin.reduce(x)) & (x < np.fmax.reduce(x))).any(axis=0)
 
 
-def _precision(offsets: Floats) -> Floats:
-    n, p = offsets.shape
-    precision = np.linalg.inv(offsets.T @ offsets / (n - 1) + RIDGE * np.eye(p))
+def _rare_variance(complete: Floats, values: Floats, most: int) -> Floats:
+    """For a column that so few rows vary in that all of them could be taken out, the usual square of their distance.
+
+    It is added to the column's variance, so that a rare purchase is not far, and one that dwarfs the others is.
+    """
+    usual = np.sort(complete.T)[:, len(complete) // 2]
+    variance = np.zeros(len(usual))
+    for j in np.flatnonzero(np.count_nonzero(complete != usual, axis=0) <= 2 * most):
+        distances = np.abs(values[:, j] - usual[j])
+        variance[j] = np.quantile(distances[distances > 0], 0.5, method="lower") ** 2
+    return variance
+
+
+def _precision(offsets: Floats, ridge: Floats) -> Floats:
+    precision = np.linalg.inv(offsets.T @ offsets / (len(offsets) - 1) + np.diag(ridge))
     return (precision + precision.T) / 2
 
 
-def _peel(z: Floats, most: int) -> tuple[Ints, Floats]:
+def _peel(z: Floats, ridge: Floats, most: int) -> tuple[Ints, Floats]:
     """Take out the farthest row, `most` + 1 times. Gives those rows, and each one's T² under the fit of those left.
 
     Taking them out one at a time stops two far rows from hiding each other (Rosner 1983).
     """
-    n, p = z.shape
+    n = len(z)
     design = np.column_stack([np.ones(n), z])
-    inverse = np.linalg.inv(design.T @ design + np.diag([0, *[n * RIDGE] * p]))
+    inverse = np.linalg.inv(design.T @ design + np.diag([0, *(n * ridge)]))
     leverage = np.einsum("ij,ij->i", design @ inverse, design)
     worst, t2 = [], []
     for left in range(n - 1, n - most - 2, -1):

@@ -11,6 +11,7 @@ from mvlib.lazy import lazy
 from mvlib.stats._core import Rows, finite, frozen
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.outliers import describe
+from mvlib.stats.outliers.causes import shown_name
 from mvlib.stats.outliers.cells import Cells
 from mvlib.stats.outliers.scores import Scores
 from mvlib.stats.outliers.screening import words
@@ -22,6 +23,8 @@ from mvlib.typing import Floats, Ints, Mask
 
 FAR_FROM_ALL = 1e-4  # a row with a smaller p-value in its nearest cluster belongs to no separate group
 MOST_GROUPS_NAMED = 3
+ANY_BY_CHANCE = 0.05  # the probability that any ordinary row of the table is counted among those with a shared cause
+MOST_FAR_EXPLAINED = 200  # rows. More than this are a change in the data, and would be slow to explain
 
 
 class Placed(NamedTuple):
@@ -47,7 +50,7 @@ class ScreenScores(Scores):
     """Which cluster of its model judged each row."""
     has_gross: Mask
     far: Mask
-    """The rows whose score comes from plain T²."""
+    """The rows that have the score of a far row."""
 
     @classmethod
     def of_fits(cls, rows: Rows, fits: Mapping[Hashable, Placed], left_out: Mask) -> Self:
@@ -152,7 +155,7 @@ class ScreenScores(Scores):
 
     def space_of(self, row: int, values: Floats) -> tuple[Gaussian, Floats]:
         model = self.models[self.group_of(row)]
-        if self.far[row]:
+        if self.far[row] and model.plain:
             return model.plain.gaussian, model.plain.offsets(finite(values))
         cluster: Cluster = model.clusters[self.cluster[row]]
         return cluster.gaussian, cluster.offsets(values)
@@ -160,17 +163,32 @@ class ScreenScores(Scores):
     def headline(self, flagged: int, alpha: float, fdr: bool) -> str:
         verb = "stands" if flagged == 1 else "stand"
         sentences = [f"{flagged:,} of {self.judged:,} rows {verb} out."]
-        sentences += [cause.sentence for cause in self.gross_causes[: self._causes_in_headline]]
+        if self._shared_cause:
+            sentences.append(self._shared_cause.sentence)
         sentences += self._separate_groups[:MOST_GROUPS_NAMED]
         return " ".join(sentences).removesuffix(".")
 
     def findings(self) -> list[str]:
-        return words.further_causes(self.gross_causes[self._causes_in_headline :])
+        further = [cause for cause in self.gross_causes if cause is not self._shared_cause]
+        return [*words.further_causes(further), *self._far_causes]
 
     @property
-    def _causes_in_headline(self) -> int:
-        """The commonest cause, if several rows share it."""
-        return int(any(cause.count > 1 for cause in self.gross_causes))
+    def _shared_cause(self) -> GrossCause | None:
+        """The commonest gross cause, if several rows share it."""
+        return next((cause for cause in self.gross_causes if cause.rows > 1), None)
+
+    @lazy
+    def _far_causes(self) -> list[str]:
+        """A sentence, if most of the rows that are far or beyond all chance have the same column to blame."""
+        beyond_chance = self.t2 > self.tail.limit(ANY_BY_CHANCE / max(self.judged, 1))
+        at = np.flatnonzero((self.far | beyond_chance) & ~self.gross)
+        if not 1 < len(at) <= MOST_FAR_EXPLAINED:
+            return []
+        blamed = np.bincount(self.take(at).contributions().argmax(axis=1))
+        column = int(blamed.argmax())
+        if 2 * blamed[column] <= len(at):
+            return []
+        return [words.shared_far_cause(blamed[column], shown_name(self, column))]
 
     @lazy
     def _separate_groups(self) -> list[str]:
@@ -180,7 +198,7 @@ class ScreenScores(Scores):
             for cluster in range(1, len(model.clusters)):
                 size = int(np.count_nonzero(self.apart & (self.fit_index == k) & (self.cluster == cluster)))
                 if size:
-                    groups.append((size, words.separate_group(size, group, model.sets_apart(cluster))))
+                    groups.append((size, words.separate_group(size, group, model, cluster)))
         return [sentence for _, sentence in sorted(groups, key=lambda group: -group[0])]
 
     def summary(self, flagged: int, alpha: float, fdr: bool) -> list[str]:

@@ -25,8 +25,8 @@ ORIGINS = np.geomspace(1e-6, 30, 120)  # how far beyond the outermost quantile t
 
 # A column is straightened if its asymmetry is more than slight, and beyond the reach of chance.
 SLIGHT = 0.2
-CHANCE = 3.5  # over √n
-CHANCE_IF_SHORT = 20  # over n
+ASYMMETRY_BY_CHANCE = 3.5  # over √n
+ASYMMETRY_IF_SHORT = 20  # over n
 
 # A longer table shows more of its tails, so the curve is trusted further out.
 BEYOND_KNOT = 0.38  # over √n: the share of each tail that lies beyond its knot
@@ -156,7 +156,7 @@ def _shape(x: Floats, as_is: bool) -> Shape:
     below = median - lower + step / 2
     above = upper - median + step / 2
     asymmetry = np.log(above / below) @ normal / (normal @ normal)
-    if as_is or abs(asymmetry) < max(SLIGHT, CHANCE / np.sqrt(n), CHANCE_IF_SHORT / n):
+    if as_is or abs(asymmetry) < max(SLIGHT, ASYMMETRY_BY_CHANCE / np.sqrt(n), ASYMMETRY_IF_SHORT / n):
         scale = float(np.mean((below + above) / (2 * normal)))
         skew = 0.0
     elif asymmetry > 0:

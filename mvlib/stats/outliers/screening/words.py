@@ -1,18 +1,19 @@
 """What a screen did and found, in words."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
+from mvlib.digits import as_written
 from mvlib.notes import counted, listing
 from mvlib.stats.covariance.student import DEGREES_OF_FREEDOM
 from mvlib.stats.outliers.limits import ChiSquared
 from mvlib.stats.outliers.scores import Scores
 from mvlib.stats.outliers.screening.gross_causes import GrossCause
 from mvlib.stats.outliers.screening.held_out import BLOCKS
-from mvlib.stats.outliers.screening.model import ORDINARY
+from mvlib.stats.outliers.screening.model import ORDINARY, ScreenModel
 from mvlib.stats.outliers.screening.tail import LEVELS, FittedTail
 
 HEAVY = 1.5  # a limit that is this many times the Gaussian one is said to allow for heavy tails
-MOST_CAUSES = 2
+MOST_CAUSES = 4
 MOST_COLUMNS = 3  # in a headline
 MOST_LISTED = 30  # in a methods paragraph
 
@@ -24,12 +25,22 @@ def further_causes(causes: Sequence[GrossCause]) -> list[str]:
     return sentences
 
 
-def separate_group(size: int, within: Hashable, shifts: Mapping[Hashable, float]) -> str:
-    """`shifts` has the columns that set the group apart."""
-    higher = [column for column, shift in shifts.items() if shift > 0]
-    lower = [column for column, shift in shifts.items() if shift <= 0]
-    sides = {"higher": higher, "lower": lower}
-    how = ", and ".join(f"{side} {listing(columns, most=MOST_COLUMNS)}" for side, columns in sides.items() if columns)
+def shared_far_cause(rows: int, column: str) -> str:
+    return f"{rows:,} rows have {column} far from what their other columns predict."
+
+
+def separate_group(size: int, within: Hashable, model: ScreenModel, cluster: int) -> str:
+    shifts = model.sets_apart(cluster)
+    shape = model.clusters[cluster].straightening
+    first = model.names.index(next(iter(shifts)))
+    if shape.scale[first] == 0:  # all its rows have one value there
+        how = f"{model.names[first]} of {as_written(shape.median[first])}"
+    else:
+        sides = {
+            "higher": [column for column, shift in shifts.items() if shift > 0],
+            "lower": [column for column, shift in shifts.items() if shift <= 0],
+        }
+        how = ", and ".join(f"{side} {listing(names, most=MOST_COLUMNS)}" for side, names in sides.items() if names)
     where = "" if within is None else f" of {within}"
     verb = "belongs to" if size == 1 else "form"
     return f"{counted(size, 'row')}{where} {verb} a separate group, with {how}."
@@ -37,7 +48,7 @@ def separate_group(size: int, within: Hashable, shifts: Mapping[Hashable, float]
 
 def how(scores: Scores, tail: FittedTail) -> str:
     steps = []
-    if bent := len(_columns(scores, "straightened")):
+    if bent := len(_in_any(model.straightened for model in scores.models.values())):
         steps.append(f"{counted(bent, 'skewed column')} {'was' if bent == 1 else 'were'} straightened")
     if blanks := scores.judged_with_blanks:
         verb = "was" if blanks == 1 else "were"
@@ -59,7 +70,7 @@ def methods(scores: Scores, tail: FittedTail, *, far: int) -> list[str]:
             "such values out of the fit."
         )
     if far:
-        sentences.append(f"We scored {counted(far, 'row')} by plain T², which put them far beyond every other row.")
+        sentences.append(f"We scored {counted(far, 'row')} as far, by plain T² or by the formula of a computed column.")
     sentences += _treatments(scores)
     source = "those" if scores.fitted.any() else "the baseline's"
     sentences += [
@@ -80,19 +91,17 @@ def methods(scores: Scores, tail: FittedTail, *, far: int) -> list[str]:
 
 def _treatments(scores: Scores) -> list[str]:
     sentences = ["The screen straightened no variable."]
-    if bent := _columns(scores, "straightened"):
+    if bent := _in_any(model.straightened for model in scores.models.values()):
         sentences = [
             f"We straightened {counted(len(bent), 'skewed variable')} ({listing(bent, most=MOST_LISTED)}) by a shifted "
             "logarithm fitted to quantiles, with linear tails after Raymaekers & Rousseeuw (2021)."
         ]
-    if sparse := _columns(scores, "sparse_columns"):
+    if sparse := _in_any(model.sparse_columns for model in scores.models.values()):
         sentences.append(
             f"Variables with mostly one value, or only two ({listing(sparse)}), stayed out of the covariance."
         )
-    if derived := _columns(scores, "derived_columns"):
-        sentences.append(
-            f"Variables that follow exactly from others ({listing(derived)}) stayed out of the covariance."
-        )
+    if derived := _in_any(model.derived_columns for model in scores.models.values()):
+        sentences.append(f"Variables that follow from others ({listing(derived)}) stayed out of the covariance.")
     return [*sentences, *dict.fromkeys(note for model in scores.models.values() for note in model.notes)]
 
 
@@ -100,6 +109,6 @@ def _held_out(scores: Scores) -> bool:
     return any(model.held_out for model in scores.models.values())
 
 
-def _columns(scores: Scores, treatment: str) -> list[Hashable]:
-    """The columns that this property of a `ScreenModel` names, in any group."""
-    return list(dict.fromkeys(name for model in scores.models.values() for name in getattr(model, treatment)))
+def _in_any(groups: Iterable[list[Hashable]]) -> list[Hashable]:
+    """The columns that any group's fit names, each once."""
+    return list(dict.fromkeys(name for names in groups for name in names))
