@@ -41,7 +41,10 @@ def width(text: str) -> int:
 
 def fixed(value: float, places: int = 2) -> str:
     """For quantities without units, where a tiny value does mean zero."""
-    return f"{value:z,.{places}f}".replace("-", "−") if abs(value) < 1e7 else number(value)
+    if not math.isfinite(value):
+        return number(value)
+    text = f"{value:z,.{places}f}" if abs(value) < 1e7 else f"{value:.2e}".replace("e+0", "e").replace("e+", "e")
+    return text.replace("-", "−")
 
 
 def beside(value: float, spread: float) -> str:

@@ -69,6 +69,7 @@ def test_a_baseline_keeps_the_false_discovery_rate_in_its_headline(opened):
 def test_a_burst_in_the_baseline_is_reported(opened):
     text = words(opened("k=400", file=path("plant_burst.csv")), new_rows.TAB)
     assert "200 of 200 rows stand out. pressure shifts" in text
+    assert "Most of the worst rows have pressure far from" in text
     assert re.search(r"In the baseline itself, 2\d of 400 rows stand out", text)
     assert re.search(r"2025-01-05 04:00 to 2025-01-06 \S+ 2\d vibration", text)
     assert re.search("200 pressure", text)

@@ -88,6 +88,16 @@ def test_a_version_2_baseline_keeps_its_groups_sparse_columns_and_codes():
         assert result.apart[4:].tolist() == rows["apart"][4:].tolist()
 
 
+def test_a_version_3_baseline_gives_the_scores_that_it_gave_when_saved_and_is_written_back_unchanged():
+    saved = Path(__file__).with_name("baseline_v3.json")
+    rows = pd.read_csv(saved.with_suffix(".csv"))
+    baseline = mv.load_baseline(saved)
+    assert_allclose(baseline.judge(rows).t2, rows["t2"], rtol=1e-5)
+    written, kept = json.loads(mv.save_baseline(baseline)), json.loads(saved.read_text())
+    assert_allclose(written["models"][0].pop("exact")["cov"], kept["models"][0].pop("exact")["cov"])
+    assert written == kept
+
+
 @pytest.mark.parametrize(
     "name", ["clean.csv", "b_scales.csv", "b_offset.csv", "b_collinear_columns.csv", "a_cp932.csv"]
 )

@@ -93,9 +93,9 @@ def _against_baseline(view: View, found: Verdicts) -> None:
     view.lead("{}", against_baseline(found))
     if data.shifts.size:
         view.say("{}", over_time.shift_sentence(data), tone="near")
-    for sentence in within_baseline(found):
-        view.say("{}", short(sentence, LONGEST_FINDING), tone="near")
     _qualify(view, found.new.scores)
+    if within := within_baseline(found):
+        view.say("{}", " ".join(short(sentence, LONGEST_FINDING) for sentence in within), tone="near")
     in_time_order = found.assumes_gaussian and data.in_time_order
     if own and in_time_order and follow_one_another(data.rows.take(slice(own.start, own.stop))):
         view.say("Neighbouring rows are alike here, so that limit raises too many alarms.", tone="warn near")

@@ -20,6 +20,8 @@ NINES = re.compile(r"-?9[9.]+")  # a code for missing, whatever power of ten it 
 class GrossCause(NamedTuple):
     rows: int
     highest_score: float
+    is_unit: bool
+    """Whether several rows seem to be in another unit."""
     column: str
     sentence: str
 
@@ -35,7 +37,9 @@ def gross_causes(scores: Scores, medians: Floats) -> list[GrossCause]:
                 low, high = lowest[side, j].min(), highest[side, j].max()
                 power = _power_of_ten(x[side, j], medians[side, j], low, high)
                 sentence = _sentence(scores.take(np.flatnonzero(side)), j, power, others(low, high, scores))
-                causes.append(GrossCause(int(side.sum()), scores.t2[side].max(), shown_name(scores, j), sentence))
+                rows = int(side.sum())
+                is_unit = rows > 1 and power != 0
+                causes.append(GrossCause(rows, scores.t2[side].max(), is_unit, shown_name(scores, j), sentence))
     return sorted(causes, key=lambda cause: (-cause.rows, -cause.highest_score))
 
 

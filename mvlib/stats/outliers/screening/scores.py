@@ -1,5 +1,6 @@
 """The scores of a screen."""
 
+import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -24,7 +25,7 @@ from mvlib.typing import Floats, Ints, Mask
 FAR_FROM_ALL = 1e-4  # a row with a smaller p-value in its nearest cluster belongs to no separate group
 MOST_GROUPS_NAMED = 3
 ANY_BY_CHANCE = 0.05  # the probability that any ordinary row of the table is counted among those with a shared cause
-MOST_FAR_EXPLAINED = 200  # rows. More than this are a change in the data, and would be slow to explain
+MOST_EXPLAINED = 40  # rows whose cells are worked out, to find a column that most of them share
 
 
 class Placed(NamedTuple):
@@ -170,25 +171,32 @@ class ScreenScores(Scores):
 
     def findings(self) -> list[str]:
         further = [cause for cause in self.gross_causes if cause is not self._shared_cause]
-        return [*words.further_causes(further), *self._far_causes]
+        return [*self._shared_blame, *words.further_causes(further)]
 
     @property
     def _shared_cause(self) -> GrossCause | None:
-        """The commonest gross cause, if several rows share it."""
-        return next((cause for cause in self.gross_causes if cause.rows > 1), None)
+        """The commonest gross cause, if it suggests a unit, or if it explains most of what is beyond chance."""
+        fewest = max(2, len(self._beyond_chance))
+        return next((cause for cause in self.gross_causes if cause.rows >= fewest or cause.is_unit), None)
 
     @lazy
-    def _far_causes(self) -> list[str]:
-        """A sentence, if most of the rows that are far or beyond all chance have the same column to blame."""
-        beyond_chance = self.t2 > self.tail.limit(ANY_BY_CHANCE / max(self.judged, 1))
-        at = np.flatnonzero((self.far | beyond_chance) & ~self.gross)
-        if not 1 < len(at) <= MOST_FAR_EXPLAINED:
+    def _beyond_chance(self) -> Ints:
+        """The positions of the rows that are far or too odd for chance, and have no gross value."""
+        too_odd = self.t2 > self.tail.limit(ANY_BY_CHANCE / max(self.judged, 1))
+        return np.flatnonzero((self.far | too_odd) & ~self.gross)
+
+    @lazy
+    def _shared_blame(self) -> list[str]:
+        """A sentence, if most of those rows have the same column to blame."""
+        at = self._beyond_chance
+        if len(at) < 2:
             return []
-        blamed = np.bincount(self.take(at).contributions().argmax(axis=1))
+        some = at[:: math.ceil(len(at) / MOST_EXPLAINED)]
+        blamed = np.bincount(self.take(some).contributions().argmax(axis=1))
         column = int(blamed.argmax())
-        if 2 * blamed[column] <= len(at):
+        if 2 * blamed[column] <= len(some):
             return []
-        return [words.shared_far_cause(blamed[column], shown_name(self, column))]
+        return [words.shared_blame(blamed[column] if len(some) == len(at) else None, shown_name(self, column))]
 
     @lazy
     def _separate_groups(self) -> list[str]:

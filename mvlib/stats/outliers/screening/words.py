@@ -25,7 +25,10 @@ def further_causes(causes: Sequence[GrossCause]) -> list[str]:
     return sentences
 
 
-def shared_far_cause(rows: int, column: str) -> str:
+def shared_blame(rows: int | None, column: str) -> str:
+    """The number of `rows` is None if only some of them were looked at."""
+    if rows is None:
+        return f"Most of the worst rows have {column} far from what their other columns predict."
     return f"{rows:,} rows have {column} far from what their other columns predict."
 
 
