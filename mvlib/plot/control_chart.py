@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mvlib.digits import number
+from mvlib.errors import DataError
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, Spec, axis, plane, span
 from mvlib.plot.cloud import Cloud
@@ -41,6 +42,8 @@ def t2_chart(
 
     >>> chart = t2_chart(mv.outliers(mv.example("iris")))
     """
+    if len(result.scores.t2) == 0:
+        raise DataError("There are no rows to draw; judge at least one.")
     cloud = cloud_of(result, cloud)
     drawn = result.scores.take(cloud.at)
     drawn = drawn.leave_one_out() if leave_one_out else drawn

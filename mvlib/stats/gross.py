@@ -34,6 +34,7 @@ CODE_RATIO = 4  # of distances, as below
 LEAST_RATIO = 2.5
 RATIO_BY_CHANCE = 30
 MOST_RATIO = 20  # this is enough however heavy the tail
+MOST_BY_LEAN = 10  # quartiles lean by chance too, and that must not hide a lost decimal point
 CONSTANT_RATIO = 8  # beside a constant. It is under 10, to catch a lost decimal point, and over any code for "yes"
 MOST_AMONG_ZEROS = 100  # zeros give no scale. A "yes", a count or a percentage is no larger than this
 
@@ -197,7 +198,7 @@ def _gap_ratios(distances: Floats, quartiles: Floats, step: float, count: int, w
     median, upper = quartiles
     by_tail = distances / upper if upper >= step else np.full(len(distances), MOST_RATIO)
     lean = max((upper - median + step) / (median + step), 1)
-    by_lean = LEAST_RATIO + RATIO_BY_CHANCE * lean**2 / count
+    by_lean = min(LEAST_RATIO + RATIO_BY_CHANCE * lean**2 / count, MOST_BY_LEAN)
     by_chance = LEAST_RATIO + RATIO_BY_CHANCE * width / count
     by_shape = np.minimum(np.maximum(by_tail, by_lean), MOST_RATIO)
     return np.maximum(by_shape, by_chance)

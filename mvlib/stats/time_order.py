@@ -188,7 +188,8 @@ def _sorted_by(data: Data, rows: Rows, sums: _Sums) -> Floats | None:
     frame: Any = getattr(data, "analysed", None)
     if newest_first(data) or (frame is not None and data.date and frame[data.date].is_monotonic_increasing):
         return None
-    means = sums.means().astype(np.float32)  # differences of running sums are not exact
+    with np.errstate(over="ignore"):
+        means = sums.means().astype(np.float32)  # differences of running sums are not exact
     keys = [
         means[:, j]
         for j in np.flatnonzero(_monotone(means)).tolist()

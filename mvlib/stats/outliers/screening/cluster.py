@@ -17,7 +17,7 @@ from mvlib.typing import Floats, Ints, Mask
 
 ROUNDING_VARIANCE = 1 / 12  # that of an error spread evenly over one step
 LEAST_D2 = 1e-9
-SPARSE_REACH = 10  # times the usual distance of a sparse column's other values
+GROSS_DISTANCE = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +41,18 @@ class Cluster:
         return common_scale(per_cell, observed, len(self.active), self.tail, null)
 
     def distance(self, x: Floats) -> Floats:
-        """Each row's D² per sound cell, which compares between clusters whatever their tails."""
+        """Each row's D² per sound cell, which compares between clusters whatever their tails. Gross cells add to it."""
         d2, observed, _ = self.student.distances(self.z(self.fences.sound(x)), np.zeros(len(x), bool))
-        return d2 / np.maximum(observed, 1) / self.scale
+        gross = np.where(self.fences.outside(x), GROSS_DISTANCE, 0).sum(axis=1)
+        return d2 / np.maximum(observed, 1) / self.scale + gross
 
     def admits(self, x: Floats, columns: Ints) -> Mask:
-        """Which rows are like its own in those of these columns where they mostly hold one value, unseen by D²."""
+        """Which rows have the cluster's one value, in those of these columns where it is constant. D² cannot tell."""
         transform = self.straightening
-        unseen = np.setdiff1d(columns[transform.sparse[columns]], self.active)
-        reach = SPARSE_REACH * transform.scale[unseen] + SAME_VALUE * np.abs(transform.median[unseen])
-        unlike = np.abs(self.fences.sound(x)[:, unseen] - transform.median[unseen]) > reach
-        return np.count_nonzero(unlike, axis=1) == 0
+        constant = columns[transform.scale[columns] == 0]
+        value = transform.median[constant]
+        differs = np.abs(self.fences.sound(x)[:, constant] - value) > SAME_VALUE * np.abs(value)
+        return np.count_nonzero(differs, axis=1) == 0
 
     @property
     def gaussian(self) -> Gaussian:

@@ -98,7 +98,7 @@ def _curve(x: Floats, source: int, column: int) -> Curve | None:
 
 
 def _lines(series: Floats, up: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each series, the line by medians that gives `up`, and the miss that most rows stay within (Theil 1950)."""
+    """For each series, the line by medians that gives `up`, and the miss that most rows stay within."""
     half = len(up) // 2
     with np.errstate(all="ignore"):
         slopes = _quantile((up[-half:] - up[:half]) / (series[:, -half:] - series[:, :half]), 0.5)

@@ -12,6 +12,7 @@ from mvlib.lazy import lazy
 from mvlib.stats._core import missing
 from mvlib.stats._core.factor import from_cov
 from mvlib.stats.gaussian import Gaussian
+from mvlib.stats.gross import FEW, MOST_SHARE
 from mvlib.stats.outliers.cells import Cells, predicted_cells
 from mvlib.stats.outliers.contributions import completed
 from mvlib.stats.outliers.limits import F
@@ -19,8 +20,9 @@ from mvlib.typing import Floats, Ints, Mask
 
 FAR_RATIO = 2.5  # a far row's T² is this many times that of the next row
 GAUSSIAN_LEVEL = 1e-4  # and a Gaussian row would have it with less than this probability
-MOST_FAR = 10  # rows, and at most one in `ROWS_A_FAR_ROW`
-ROWS_A_FAR_ROW = 10
+ROWS_A_FAR_ROW = 30  # one row in this many may be far, or a few in a short table,
+MOST_FAR = 10  # up to this many
+RARE_SHARE = 0.2  # a column is rare if at most this share of the rows vary in it, and twice `MOST_FAR`
 SPARE_ROWS = 10  # the complete rows needed beyond the number of columns
 RIDGE = 1e-6  # keeps an exact relation finite, and forgives a break of about 1% of a column's spread
 ROUNDING = 0.005  # a column follows from earlier ones if they leave no more than this share of its spread
@@ -92,9 +94,9 @@ def fit_plain(x: Floats, curves: Mask) -> PlainFit | None:
     if p == 0 or n < p + SPARE_ROWS:
         return None
 
-    most = min(MOST_FAR, n // ROWS_A_FAR_ROW, (n - p) // 2)
+    most = min(max(FEW, n // ROWS_A_FAR_ROW), MOST_FAR, int(MOST_SHARE * n), (n - p) // 2)
     scale = np.fmax(complete.std(axis=0), np.nanstd(values, axis=0))
-    ridge = RIDGE + _rare_variance(complete, values, most) / scale**2
+    ridge = RIDGE + _rare_variance(complete, values, min(2 * MOST_FAR, RARE_SHARE * n)) / scale**2
     worst, t2 = _peel((complete - complete.mean(axis=0)) / scale, ridge, most)
     count, limit = _gap(t2)
     limit = max(limit, F(p, n - count - 1).limit(GAUSSIAN_LEVEL))
@@ -110,14 +112,14 @@ def _has_three_values(x: Floats) -> Mask:
     return ((x > np.fmin.reduce(x)) & (x < np.fmax.reduce(x))).any(axis=0)
 
 
-def _rare_variance(complete: Floats, values: Floats, most: int) -> Floats:
-    """For a column that so few rows vary in that all of them could be taken out, the usual square of their distance.
+def _rare_variance(complete: Floats, values: Floats, most: float) -> Floats:
+    """For a column in which at `most` so many rows vary, the usual square of their distance; 0 for any other.
 
     It is added to the column's variance, so that a rare purchase is not far, and one that dwarfs the others is.
     """
     usual = np.sort(complete.T)[:, len(complete) // 2]
     variance = np.zeros(len(usual))
-    for j in np.flatnonzero(np.count_nonzero(complete != usual, axis=0) <= 2 * most):
+    for j in np.flatnonzero(np.count_nonzero(complete != usual, axis=0) <= most):
         distances = np.abs(values[:, j] - usual[j])
         variance[j] = np.quantile(distances[distances > 0], 0.5, method="lower") ** 2
     return variance
@@ -131,7 +133,7 @@ def _precision(offsets: Floats, ridge: Floats) -> Floats:
 def _peel(z: Floats, ridge: Floats, most: int) -> tuple[Ints, Floats]:
     """Take out the farthest row, `most` + 1 times. Gives those rows, and each one's T² under the fit of those left.
 
-    Taking them out one at a time stops two far rows from hiding each other (Rosner 1983).
+    Taking them out one at a time stops two far rows from hiding each other.
     """
     n = len(z)
     design = np.column_stack([np.ones(n), z])
