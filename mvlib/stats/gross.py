@@ -88,6 +88,14 @@ class Fences:
         too_small = (np.abs(x) < self.least_size) & (x != 0)
         return (x < self.low) | (x > self.high) | too_small
 
+    @property
+    def safe_range(self) -> tuple[Floats, Floats]:
+        """For each column, a range in which no value is gross. It is quicker to test than the fences."""
+        has_least = self.least_size > 0
+        low = np.where(has_least & (self.median > 0), np.maximum(self.low, self.least_size), self.low)
+        high = np.where(has_least & (self.median < 0), np.minimum(self.high, -self.least_size), self.high)
+        return low, high
+
     def sound(self, x: Floats) -> Floats:
         """The rows with their gross cells blank."""
         return np.where(self.outside(x), np.nan, x)
@@ -114,13 +122,16 @@ def fit_fence(column: Floats, columns: int) -> Fence:
 
     low, high, least_size = -np.inf, np.inf, 0.0
     width = max(columns / FEW_COLUMNS, 1)
+    mirrored = -values[::-1]  # its upper fence is the lower one of `values`
     for upper_fence in (_code_fence, _distance_fence, _size_fence):
         if len(values) >= FEWEST_VALUES:
-            low = max(low, -upper_fence(-values[::-1], width))
+            low = max(low, -upper_fence(mirrored, width))
             high = min(high, upper_fence(values, width))
             values = _between(values, low, high)
+            mirrored = _between(mirrored, -high, -low)
     if len(values) >= FEWEST_VALUES:
-        least_size = _least_size(values, width)
+        least_size = _least_size(values if values[len(values) // 2] >= 0 else mirrored, width)
+    if len(_between(values, -least_size, least_size)):
         values = values[(np.abs(values) >= least_size) | (values == 0)]
     return Fence(low, high, least_size, values[0], values[len(values) // 2], values[-1], _spread(values))
 
@@ -222,9 +233,7 @@ def _size_fence(values: Floats, width: float) -> float:
 
 
 def _least_size(values: Floats, width: float) -> float:
-    """The fence against tiny values. It needs sorted values of one sign, with so few others that those are slips."""
-    if values[len(values) // 2] < 0:
-        values = -values[::-1]
+    """The fence against tiny values. It needs sorted positive values, with so few others that those are slips."""
     sizes = values[values.searchsorted(0, "right") :]
     slips = len(values) - len(sizes)
     if len(sizes) < FEWEST_VALUES or slips > FEW:

@@ -137,15 +137,14 @@ def _running_sums(rows: Rows, fences: Fences) -> _Sums:
     """One pass over the table, without its gross values. In a short one, each row is a segment."""
     n, p = rows.shape
     origin = np.nan_to_num(fences.median)
-    lowest, highest = fences.lowest - origin, fences.highest - origin
+    low, high = (end[:, None] - origin[:, None] for end in fences.safe_range)
     length = 1 if n <= 5 * _SEGMENTS else n // _SEGMENTS
     squares = np.zeros(p)
     parts = []
     for place, block in rows.offsets(origin):
-        # Only a column that leaves its known range in this block can hold a gross value.
-        leaves_range = (np.fmin.reduce(block, axis=1) < lowest) | (np.fmax.reduce(block, axis=1) > highest)
-        for j in np.flatnonzero(leaves_range).tolist():
-            block[j, fences.select([j]).outside(block[j] + origin[j])] = np.nan
+        unsafe = (block < low) | (block > high)
+        if unsafe.any():
+            block[fences.outside(block.T + origin).T] = np.nan
         starts = np.arange(0, block.shape[1], length)
         sums, ends = np.add.reduceat(block, starts, axis=1), np.append(starts[1:], block.shape[1])
         counts = np.broadcast_to(ends - starts, sums.shape)

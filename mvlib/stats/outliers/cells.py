@@ -75,12 +75,16 @@ def in_batches(n: int, p: int) -> Iterator[slice]:
 
 def predicted_cells(x: Floats, centre: Floats, scale: Floats, precision: Floats) -> Cells:
     """The cells of Gaussian rows. `precision` is that of the columns divided by their `scale`."""
-    cells = Cells.blank(x.shape)
-    for part in in_batches(*x.shape):
-        offsets = (x[part] - centre) / scale
-        mean, sd = from_sound_cells(offsets, np.tile(precision, (len(offsets), 1, 1)))
-        cells.put(part, Cells.around(x[part], centre + scale * mean, scale * sd))
-    return cells
+    offsets = (x - centre) / scale
+    sd = np.tile(precision.diagonal() ** -0.5, (len(x), 1))
+    residual = offsets @ precision * sd
+    mean = offsets - residual * sd
+    # Only a row with a blank or a suspect needs a matrix of its own.
+    unsound = np.flatnonzero(~(np.abs(residual) <= SUSPECT).all(axis=1))
+    for part in in_batches(len(unsound), len(scale)):
+        rows = unsound[part]
+        mean[rows], sd[rows] = from_sound_cells(offsets[rows], np.tile(precision, (len(rows), 1, 1)))
+    return Cells.around(x, centre + scale * mean, scale * sd)
 
 
 def gaussian_cells(model: Gaussian, rows: Rows) -> Cells:
