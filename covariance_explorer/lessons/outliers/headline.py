@@ -60,7 +60,7 @@ def _qualify(view: View, scores: Scores) -> None:
     """What else the fit found, beside the headline, and how it was made."""
     for sentence in scores.findings():
         view.say("{}", short(sentence, LONGEST_FINDING), tone="near")
-    view.say("{}", scores.how(), tone="small")
+    view.say("{}", scores.how(), tone="near")
 
 
 def formula(view: View, found: Verdicts) -> None:
