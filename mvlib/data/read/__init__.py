@@ -97,12 +97,10 @@ def read_table(
         grid_of: Callable[[Any], Grid]
         sheets: Sequence[str | None]
         if reading.format == "text":
-            data, encoding, others = to_utf8(data, "utf-8" if was_text else encoding)
+            data, encoding = to_utf8(data, "utf-8" if was_text else encoding)
             data = with_newlines(data)
             grid_of, sheets = lambda _: text_grid(data, separator, decimal), [None]
             reading = replace(reading, encoding=encoding)
-            if others:
-                notes.append(Note(f"The text was read as {encoding}, and could also be {listing(others)}.", "choice"))
         else:
             book = Workbook(data)
             grid_of, sheets, reading = book.grid, _sheets(book, sheet), replace(reading, sheets=tuple(book.sheets))
@@ -112,7 +110,7 @@ def read_table(
         notes[:0] = report.other_tables(reading, chosen=bool(table or header or first_line))
         written = partial(_written, data, reading, replace(laid, rows=laid.rows[:0].copy()))
     else:
-        frame, left_out = read_typed(data, reading.format)
+        frame, left_out = read_typed(data, reading.format, columns.roles)
         notes += map(Note, left_out)
         written = partial(in_parts, _add_typed(columns, frame))
 

@@ -109,25 +109,23 @@ def format_of(data: bytes) -> str:
     return next((kind for kind, signature in _FORMATS.items() if re.match(signature, head)), "text")
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
-    """Text as UTF-8 with no byte order mark, the encoding that it had, and the others that would also fit."""
+def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Text as UTF-8 with no byte order mark, and the encoding that it had."""
     if encoding is None:
         # With the default threshold, a table of symbols and short names can pass for noise in every encoding.
         matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=10)
         if any("utf_8" in match.could_be_from_charset for match in matches):
-            return data.removeprefix(codecs.BOM_UTF8), "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8", []
+            return data.removeprefix(codecs.BOM_UTF8), "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
         # On a few letters several encodings tie, and the Western one is then the likeliest.
         best = min(matches, key=lambda match: (match.chaos, "cp1252" not in match.could_be_from_charset), default=None)
         if best is None:
             raise DataError(f"The file is not text in a common encoding. If it is text, choose its encoding. {REMEDY}")
-        others = [match.encoding for match in matches if match is not best and match.chaos <= best.chaos + 0.1]
         return (
             str(best).encode(),
             "cp1252" if "cp1252" in best.could_be_from_charset else codecs.lookup(best.encoding).name,
-            others,
         )
     try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding, []
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except UnicodeError as error:
         raise DataError(f"The file is not in the {encoding} encoding. Choose another.") from error
     except (LookupError, ValueError) as error:

@@ -1,6 +1,7 @@
 """Formats that store names and types: Parquet, SPSS, Stata and ARFF. Every row is data, so no table is looked for."""
 
 import io
+from collections.abc import Mapping
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +14,7 @@ from mvlib.errors import DataError
 from mvlib.notes import listing
 
 
-def read_typed(data: bytes, kind: str) -> tuple[pd.DataFrame, list[str]]:
+def read_typed(data: bytes, kind: str, roles: Mapping[str, str]) -> tuple[pd.DataFrame, list[str]]:
     """The columns as they are stored, and notes on any that were left out."""
     with damaged(f"{kind} file"):
         if kind == "Parquet":
