@@ -10,15 +10,22 @@ TOO_LARGE = "The numbers are too large to square; rescale the columns above 1e15
 
 
 class Note(str):
-    """A sentence that also carries its `kind`, and the `rows` and `columns` that it concerns."""
+    """A sentence that also carries its `kind`, and the `rows` and `columns` that it concerns.
+
+    A long `detail`, such as the text of some lines, follows after a colon. `brief` is the sentence without it.
+    """
 
     kind: Kind
     rows: Sequence[Hashable]
     columns: Sequence[Hashable]
+    brief: str
 
-    def __new__(cls, text: str, kind: Kind = "other", *, rows: Any = (), columns: Any = ()) -> Self:
-        note = super().__new__(cls, text)
-        note.kind, note.rows, note.columns = kind, rows, columns
+    def __new__(cls, text: str, kind: Kind = "other", *, rows: Any = (), columns: Any = (), detail: str = "") -> Self:
+        note = super().__new__(cls, f"{text.removesuffix('.')}: {detail}." if detail else text)
+        note.kind = kind
+        note.rows = rows
+        note.columns = columns
+        note.brief = text
         return note
 
 
@@ -150,9 +157,10 @@ def empty_categories(names: Sequence[Hashable]) -> Note:
 
 
 def unselected(columns: Sequence[str], reason: tuple[str, str]) -> Note:
-    """`reason` is worded for one column, and for several."""
+    """`reason` is a sentence for one column, and one for several."""
     one, several = reason
-    return Note(f"{listing(columns, most=20)} {one if len(columns) == 1 else several}.", "unselected", columns=columns)
+    sentence = one if len(columns) == 1 else several
+    return Note(sentence.format(listing(columns, most=20)), "unselected", columns=columns)
 
 
 def stray_text(column: str, rows: Any, first: str) -> Note:

@@ -3,11 +3,23 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from mvlib.data import limits, roles
+from mvlib.errors import DataError
+from mvlib.notes import Note, counted, listing, numbered
+from mvlib.typing import Ints
 
-_SAMPLE = 100_000
+MOST_VARIABLES = 4  # numeric columns of a long table: its values, and keys that are numbers
+MOST_COLUMNS = 30
+SAMPLE_ROWS = 100_000
+FEWEST_ROWS = 3  # after spreading
+FEW_REPEATS = 0.1  # the share of the rows that may repeat a measurement
+DENSE = 0.5  # the share of the spread table's cells that have a value
+FEWEST_VALUES = 1.5  # in a row of the spread table, on average
+MOST_NAMES = 0.75  # the share of the names that have one value of a column, if that column only describes them
+MOST_REPEATS_NAMED = 3
 
 
 class Long(NamedTuple):
@@ -17,38 +29,149 @@ class Long(NamedTuple):
     values: str
     keys: list[str]
 
-    def spread(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A row for each key and a column for each name, both in order of first appearance."""
-        rows = frame.groupby(self.keys, sort=False).ngroup().to_numpy()
-        places, names = pd.factorize(frame[self.names])
-        limits.check_extent(rows.max() + 1, len(names), cells=len(frame))
-        wide = frame[self.values].set_axis(pd.MultiIndex.from_arrays([rows, places])).unstack()
-        keys = frame[self.keys].drop_duplicates().reset_index(drop=True)
-        return pd.concat([keys, wide.set_axis(names, axis=1)], axis=1)
+
+class Spreading:
+    """The row and the column that each row of a long table goes to. Both are in order of first appearance."""
+
+    def __init__(self, data: pd.DataFrame, long: Long) -> None:
+        _check(data, long)
+        self._data = data
+        self._long = long
+        self._rows = _numbered(data, long.keys)
+        self._columns, self.names = pd.factorize(_full_names(data, long, self._rows))
+        limits.check_extent(self._rows.max() + 1, len(self.names), cells=len(data))
+        self.first_rows = np.unique(self._rows, return_index=True)[1]
+        """The position of each new row's first part."""
+        self.kept = [name for name in data if name in long.keys or _describes_rows(data, long, name, self._rows)]
+        """The keys, and the other columns that have one value in each new row."""
+        self._cells = self._rows * len(self.names) + self._columns
+        self._is_repeated = pd.Series(self._cells).duplicated(keep=False).to_numpy()
+
+    def values(self) -> pd.DataFrame:
+        """A column for each name. A measurement that is repeated gives its mean."""
+        return self._unstacked(self._data[self._long.values].groupby(self._cells).mean())
+
+    def as_written(self, cells: pd.Series) -> pd.DataFrame:
+        """The same for the values' `cells` as the file has them."""
+        written = cells.astype("str").groupby(self._cells).first()
+        repeats = self._data.loc[self._is_repeated, self._long.values]
+        means = repeats.groupby(self._cells[self._is_repeated]).mean().dropna()
+        written.update(means.map("{:.12g}".format))
+        return self._unstacked(written)
+
+    def _unstacked(self, by_cell: pd.Series) -> pd.DataFrame:
+        places = pd.MultiIndex.from_arrays(np.divmod(by_cell.index.to_numpy(), len(self.names)))
+        return by_cell.set_axis(places).unstack()
+
+    def notes(self) -> list[Note]:
+        names, values, keys = self._long
+        found = [Note(f"{values} was spread into a column for each {names}, with a row for each {listing(keys)}.")]
+        unused = [name for name in self._data if name not in (names, values, *self.kept)]
+        if unused:
+            found.append(Note(f"Spreading left out what varies within a row: {listing(unused)}.", columns=unused))
+        if self._is_repeated.any():
+            found.append(self._repeats())
+        return found
+
+    def _repeats(self) -> Note:
+        cells = pd.unique(self._cells[self._is_repeated])
+        examples = "; ".join(self._repeat(cell) for cell in cells[:MOST_REPEATS_NAMED])
+        if len(cells) == 1:
+            return Note(f"One measurement is repeated, and its mean is used: {examples}.", "choice")
+        text = f"{counted(len(cells), 'measurement')} are repeated, and their means are used, such as {examples}."
+        return Note(text, "choice")
+
+    def _repeat(self, cell: int) -> str:
+        rows = self._data[self._cells == cell]
+        key = " ".join(map(str, rows[self._long.keys].astype("str").iloc[0]))
+        values = listing(rows[self._long.values].map("{:.12g}".format), most=MOST_REPEATS_NAMED)
+        return f"{self.names[cell % len(self.names)]} of {key} ({values}, in {numbered('row', rows.index)})"
+
+
+def _check(data: pd.DataFrame, long: Long) -> None:
+    columns = [long.names, long.values, *long.keys]
+    absent = [name for name in columns if name not in data]
+    if absent:
+        raise DataError(f"There is no column {listing(absent)}. Choose among {listing(data)}.")
+    if not long.keys or len(set(columns)) < len(columns):
+        raise DataError("Spreading needs different columns for the names, the values and at least one key.")
+    if data[long.values].dtype.kind not in "iuf":
+        raise DataError(f"{long.values} holds no numbers. Choose another column for the values.")
+    count = data[long.names].nunique()
+    if count > limits.MAX_COLUMNS:
+        raise DataError(f"{long.names} would make {count:,} columns. Choose another column for the names.")
+
+
+def _numbered(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
+    """A number for each combination of the values in these columns."""
+    return data.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
+
+
+def _full_names(data: pd.DataFrame, long: Long, rows: Ints) -> pd.Series:
+    """A name that repeats within rows, such as "other", is told apart by the column that it is listed under."""
+    names = data[long.names].astype("str").fillna("")
+    places = pd.DataFrame({"row": rows, "name": names.to_numpy()})
+    is_repeated = names.isin(places.loc[places.duplicated(), "name"])
+    if not is_repeated.any():
+        return names
+    for heading in data.columns.difference([long.names, long.values, *long.keys], sort=False):
+        headings = data[heading].astype("str").fillna("")
+        if _describes_names(data, long.names, heading) and not places.assign(under=headings.array).duplicated().any():
+            return names.mask(is_repeated, names + " (" + headings + ")")
+    return names
+
+
+def _describes_names(data: pd.DataFrame, names: str, column: str) -> bool:
+    """Whether a column mostly follows from the name, as its unit does."""
+    return bool((data.groupby(names)[column].nunique() <= 1).mean() >= MOST_NAMES)
+
+
+def _describes_rows(data: pd.DataFrame, long: Long, column: str, rows: Ints) -> bool:
+    return column not in (long.names, long.values) and data[column].groupby(rows).nunique(dropna=False).max() == 1
 
 
 def long_form(data: pd.DataFrame, variables: Sequence[str]) -> Long | None:
     """How a table is long, if it is: its one measured column is named by a text column, once for each key."""
-    if not 1 <= len(variables) <= 4 or data.shape[1] > 30:
+    if not 1 <= len(variables) <= MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:
         return None
-    head = data.iloc[:_SAMPLE]
+    head = data.iloc[:SAMPLE_ROWS]
     levels = head.nunique()
-    # Years, months and the like are keys, even if they are selected.
-    measured = [name for name in variables if not roles.is_whole(head[name].to_numpy()) or 2 * levels[name] > len(head)]
+    repeating = [name for name in head if 2 * levels[name] <= len(head)]
+    # Whole numbers that repeat are keys, even if they are selected.
+    measured = [name for name in variables if name not in repeating or not roles.is_whole(head[name].to_numpy())]
     if len(measured) > 1:
         return None
     values = (measured or variables)[-1]
-    repeated = [name for name in data if name != values and 2 * levels[name] <= len(head) and not data[name].hasnans]
-    ranks, found = head[values].rank(), []
-    for names in (name for name in repeated if head[name].dtype == "str" and 2 <= levels[name] <= limits.MAX_VARIABLES):
-        # A column that follows from the name, such as its unit, is no key.
-        keys = [name for name in repeated if head.groupby(names)[name].nunique().max() > 1]
-        rows = len(head[keys].drop_duplicates()) if keys else 0
-        if (
-            rows > 2
-            and 2 * len(head) > max(3 * rows, rows * levels[names])
-            and not data.duplicated([*keys, names]).any()
-        ):
-            found.append((ranks.groupby(head[names]).transform("mean").var(), Long(names, values, keys)))
+    others = sorted((name for name in repeating if name != values), key=levels.get)
+    texts = [name for name in others if head[name].dtype == "str" and 2 <= levels[name] <= limits.MAX_VARIABLES]
+    forms = [Long(names, values, _keys(head, names, others)) for names in texts]
     # Different variables differ more in size than different places or people do.
-    return max(found)[1] if found else None
+    ranks = head[values].rank()
+    return max(
+        (form for form in forms if {values, *form.keys} >= set(variables) and _fills_a_table(head, form)),
+        key=lambda form: ranks.groupby(head[form.names]).transform("mean").var(),
+        default=None,
+    )
+
+
+def _keys(data: pd.DataFrame, names: str, candidates: list[str]) -> list[str]:
+    """Those `candidates`, which have the fewest levels first, that are needed to tell the values of a name apart."""
+    keys = [name for name in candidates if not _describes_names(data, names, name)]
+    repeats = data.duplicated([names, *keys]).sum()
+    for key in list(keys):
+        without = [name for name in keys if name != key]
+        if data.duplicated([names, *without]).sum() - repeats <= FEW_REPEATS * len(data):
+            keys = without
+    return [name for name in data if name in keys]
+
+
+def _fills_a_table(data: pd.DataFrame, long: Long) -> bool:
+    if not long.keys:
+        return False
+    rows = _numbered(data, long.keys)
+    names = _full_names(data, long, rows)
+    values = len(set(zip(rows.tolist(), names.tolist(), strict=True)))
+    height = rows.max() + 1
+    has_few_repeats = values >= (1 - FEW_REPEATS) * len(data)
+    is_dense = values > height * max(DENSE * names.nunique(), FEWEST_VALUES)
+    return height >= FEWEST_ROWS and has_few_repeats and is_dense

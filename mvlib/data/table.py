@@ -9,15 +9,20 @@ import numpy as np
 import pandas as pd
 
 from mvlib import notes
-from mvlib.data import roles
+from mvlib.data import measurements, roles
 from mvlib.data.codes import Codes, given_codes, likely_codes
 from mvlib.data.limits import MAX_VARIABLES
+from mvlib.data.measurements import Reason
 from mvlib.data.reading import Reading
-from mvlib.data.spread import Long, long_form
+from mvlib.data.spread import Long, Spreading, long_form
 from mvlib.errors import DataError
 from mvlib.lazy import lazy
 from mvlib.notes import Note, counted, listing
 from mvlib.printing import printable
+
+MOST_NOTES_ON_CELLS = 10
+PART_CELLS = 500_000
+EXACT_INTEGERS = 2**53  # floats hold every whole number up to this
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,15 @@ class Origin:
     written: Callable[[], Iterator[pd.DataFrame]] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     codes: Codes | None = None
-    removed_codes: Mapping[str, pd.Series] = field(default_factory=dict)
+    beside: Sequence[str] = ()
+    """The columns of a shorter table that stands beside this one."""
+
+    def given(self, role: str) -> list[str]:
+        """The columns that the user gave this role."""
+        return [name for name, its in self.roles.items() if its == role]
+
+    def without_role(self, columns: Sequence[str]) -> list[str]:
+        return [name for name in columns if name not in self.roles]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +73,7 @@ class Table:
     """The columns that hold the totals of a two-way table."""
     reading: Reading | None
     _origin: Origin
-    _reasons: Mapping[str, roles.Reason]
+    _reasons: Mapping[str, Reason]
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, missing_codes: Codes | None = None) -> Self:
@@ -71,35 +84,38 @@ class Table:
 
     @classmethod
     def of(cls, columns: Mapping[str, pd.Series | np.ndarray], reading: Reading | None, origin: Origin) -> Self:
-        if absent := [name for name in origin.roles if name not in columns]:
+        absent = [name for name in origin.roles if name not in columns]
+        if absent:
             raise DataError(f"There is no column {listing(absent)}. Choose among {listing(columns)}.")
         arrays = {name: getattr(column, "array", column) for name, column in columns.items()}
         rows = pd.RangeIndex(1, len(next(iter(arrays.values()), ())) + 1, name="row")
         numbers = {name: np.asarray(values) for name, values in arrays.items() if values.dtype.kind in "iuf"}
         data = pd.DataFrame(arrays | numbers, index=rows, copy=False)
-        dates = [name for name, values in arrays.items() if values.dtype.kind == "M"]
-        texts = [name for name in arrays if name not in numbers and name not in dates]
 
         finite = {name: roles.finite(values) for name, values in numbers.items()}
         likely, codes = likely_codes(finite)
-        codes = codes if origin.codes is None else given_codes(finite, origin.codes)
+        if origin.codes is not None:
+            codes = given_codes(finite, origin.codes)
         finite |= {name: finite[name][~np.isin(finite[name], found)] for name, found in codes.items()}
 
         margins = roles.margins(numbers)
-        given = {role: [name for name, its in origin.roles.items() if its == role] for role in roles.ROLES}
-        reasons = roles.unselected(finite, len(rows), margins) | dict.fromkeys(origin.roles, roles.CHOSEN)
-        reasons = {name: reason for name, reason in reasons.items() if name not in given["variable"]}
-        ids = [name for name, reason in reasons.items() if reason is roles.IDENTIFIER]
-        groups = texts + [name for name, values in numbers.items() if roles.is_whole(values)]
-        groups = [name for name in groups if origin.roles.get(name, "variable") == "variable"]
-        labels = [data[name] for name in texts + ids if name not in origin.roles]
+        known = dict.fromkeys(margins, measurements.MARGIN) | dict.fromkeys(origin.beside, measurements.BESIDE)
+        reasons = measurements.unselected(finite, len(rows), known) | dict.fromkeys(origin.roles, measurements.CHOSEN)
+        reasons = {name: reason for name, reason in reasons.items() if origin.roles.get(name) != "variable"}
+
+        dates = [name for name, values in arrays.items() if values.dtype.kind == "M"]
+        texts = [name for name in arrays if name not in numbers and name not in dates]
+        ids = [name for name, reason in reasons.items() if reason is measurements.IDENTIFIER]
+        whole = [name for name, values in numbers.items() if roles.is_whole(values)]
+        groups = [name for name in texts + whole if origin.roles.get(name, "variable") == "variable"]
+        labels = [data[name] for name in origin.without_role(texts + ids)]
         return cls(
             data=data,
             variables=[name for name in numbers if name not in reasons][:MAX_VARIABLES],
             numeric=list(numbers),
-            label=next(iter(given["label"]), None) or roles.label(labels),
-            date=next(iter(given["date"] or [name for name in dates if name not in origin.roles]), None),
-            categories=given["group"] + [name for name in groups if roles.is_category(data[name])],
+            label=next(iter(origin.given("label")), None) or roles.label(labels),
+            date=next(iter(origin.given("date") + origin.without_role(dates)), None),
+            categories=origin.given("group") + [name for name in groups if roles.is_category(data[name])],
             missing_codes=likely | {name: found[0] for name, found in codes.items()},
             codes=codes,
             margins=margins,
@@ -122,28 +138,63 @@ class Table:
         offer = [notes.long_table(self.long.values, self.long.names)] if self.long else []
         return self.notes_on(self.variables) + offer
 
+    @lazy
+    def caveats(self) -> list[Note]:
+        """The notes on whatever was left out and could change a verdict. A verdict on the table repeats them."""
+        numeric = [note for note in self.notes_on_columns(self.variables) if self._could_be_variables(note.columns)]
+        return [
+            *(note for note in self._origin.notes if note.kind == "choice"),
+            *numeric,
+            *self.notes_on_strays(self.variables),
+            *self.notes_on_codes(self.variables),
+            *(self.notes[-1:] if self.long else []),
+        ]
+
+    def _could_be_variables(self, columns: Sequence[Hashable]) -> bool:
+        name = str(columns[0])
+        return name in self.numeric and self._reasons.get(name) not in (measurements.CONSTANT, measurements.CHOSEN)
+
     def notes_on(self, variables: Sequence[str]) -> list[Note]:
         """`notes`, for an analysis of these columns."""
-        chosen, numeric, origin = set(variables), set(self.numeric), self._origin
-        unselected: dict[roles.Reason, list[str]] = {}
-        for name, dtype in self.data.dtypes.items():
-            if name not in chosen and (name not in numeric or name in self._reasons or len(chosen) == MAX_VARIABLES):
-                other = roles.TOO_MANY if name in numeric else roles.DATES if dtype.kind == "M" else roles.TEXT
-                unselected.setdefault(self._reasons.get(name, other), []).append(name)
-        cells = [notes.stray_text(name, text.index, text.iloc[0]) for name, text in origin.strays.items()]
         incomplete = np.zeros(len(self.data), bool)
+        infinite = []
         for name in variables:
-            if not (finite := np.isfinite(values := self.analysed[name].to_numpy())).all():
-                incomplete |= ~finite
-                if len(rows := self.data.index[np.isinf(values)]):
-                    cells.append(notes.infinite(name, rows))
+            values = self.analysed[name].to_numpy()
+            incomplete |= ~np.isfinite(values)
+            if np.isinf(values).any():
+                infinite.append(notes.infinite(name, self.data.index[np.isinf(values)]))
         return [
-            *origin.notes,
-            *(notes.unselected(names, reason) for reason, names in unselected.items()),
-            *notes.at_most(10, cells, "There are {} more columns with stray or infinite cells."),
+            *self._origin.notes,
+            *self.notes_on_columns(variables),
+            *self.notes_on_strays(list(self._origin.strays)),
+            *notes.at_most(MOST_NOTES_ON_CELLS, infinite, "There are {} more columns with infinite cells."),
             *notes.rows_with_blanks(self.data.index[incomplete], len(incomplete)),
             *self.notes_on_codes(variables),
         ]
+
+    def notes_on_columns(self, variables: Sequence[str]) -> list[Note]:
+        """Why the columns that start unselected, and are not among `variables`, do so."""
+        in_use = {*variables, *self.variables}
+        columns: dict[Reason, list[str]] = {}
+        for name, dtype in self.data.dtypes.items():
+            if name not in in_use:
+                columns.setdefault(self._reason(name, dtype.kind), []).append(name)
+        return [notes.unselected(names, reason) for reason, names in columns.items()]
+
+    def _reason(self, name: str, kind: str) -> Reason:
+        if name in self._reasons:
+            return self._reasons[name]
+        if kind in "iuf":
+            return measurements.TOO_MANY
+        return measurements.DATES if kind == "M" else measurements.TEXT
+
+    def notes_on_strays(self, variables: Sequence[str]) -> list[Note]:
+        """The cells in these columns that hold something other than a number."""
+        strays = self._origin.strays
+        found = [
+            notes.stray_text(name, strays[name].index, strays[name].iloc[0]) for name in variables if name in strays
+        ]
+        return notes.at_most(MOST_NOTES_ON_CELLS, found, "There are {} more columns with stray cells.")
 
     def notes_on_codes(self, variables: Sequence[str]) -> list[Note]:
         """The missing codes in these columns, and whether they are analysed as missing."""
@@ -169,7 +220,6 @@ class Table:
             for problem, cells in [
                 ("infinite", bad.dropna()),
                 ("missing", origin.markers.get(name)),
-                ("missing", origin.removed_codes.get(name)),
                 ("missing", self.data.loc[bad.index, name].dropna().loc[np.isfinite] if name in self.codes else None),
                 ("not a number", origin.strays.get(name)),
             ]:
@@ -187,51 +237,49 @@ class Table:
         first = {name: found[0] for name, found in merged.items()}
         return replace(self, codes=self.codes | merged, missing_codes=self.missing_codes | first)
 
-    def without_codes(self) -> Self:
-        """The table with all its likely missing codes removed from `data`."""
-        if not self.missing_codes:
-            return self
-        data, removed, lines = dict(self.data.items()), dict(self._origin.removed_codes), list(self._origin.notes)
-        for name, code in self.missing_codes.items():
-            coded = data[name].isin(self.codes.get(name, [code]))
-            removed[name] = pd.concat([removed.get(name), data[name][coded]])
-            data[name] = data[name].mask(coded)
-            lines.append(notes.missing_code(code, [name], coded.sum(), treated=True))
-        return self.of(data, self.reading, replace(self._origin, removed_codes=removed, notes=lines))
-
     @lazy
     def long(self) -> Long | None:
         """Its columns of names, values and keys, if the table is long."""
         return long_form(self.analysed, self.variables)
 
-    def spread(self) -> Self:
-        """A `long` table with a column for each name.
+    def spread(self, names: str | None = None, values: str | None = None, keys: Sequence[str] | None = None) -> Self:
+        """A long table with a column for each name. A measurement that is repeated gives its mean, with a note.
+
+        Parameters:
+            names: The column that says which variable each value is of. Whatever is not given is taken from `long`.
+            values: The column of numbers.
+            keys: The columns that tell which values belong in one row.
 
         >>> long = pd.DataFrame({"day": [1, 1, 2, 2, 3, 3], "gas": ["no2", "o3"] * 3, "ppb": [3.5, 6, 2, 7, 4, 5]})
         >>> Table.from_frame(long).spread().data.loc[1].to_dict()
         {'day': 1.0, 'no2': 3.5, 'o3': 6.0}
         """
-        if (long := self.long) is None:
-            raise DataError("The table is not long. It needs one column of values, one of names, and keys that repeat.")
-        wide = long.spread(self.analysed)
-        names, renamed = unique_names([str(name) for name in wide])
-        done = (
-            f"{long.values} was spread into a column for each {long.names}, with a row for each {listing(long.keys)}."
-        )
-        if unused := [name for name in self.data if name not in (long.names, long.values, *long.keys)]:
-            done += f" Left out: {listing(unused)}."
-        lines = [*self._origin.notes, *map(Note, [*self.notes_on_codes([long.values]), done, *renamed])]
+        long = self._long_form(names, values, [keys] if isinstance(keys, str) else keys)
+        spreading = Spreading(self.analysed, long)
+        columns, renamed = unique_names([*spreading.kept, *spreading.names])
+
+        def wide(source: pd.DataFrame, spread_values: pd.DataFrame) -> pd.DataFrame:
+            kept = source[spreading.kept].iloc[spreading.first_rows].reset_index(drop=True)
+            return pd.concat([kept, spread_values], axis=1).set_axis(columns, axis=1)
 
         def written() -> Iterator[pd.DataFrame]:
             cells = self.cells()
-            values = long.spread(self.analysed.assign(**{long.values: cells[long.values]})).iloc[:, len(long.keys) :]
-            keys = cells.loc[~self.analysed.duplicated(long.keys), long.keys].reset_index(drop=True)
-            return in_parts(pd.concat([keys, values], axis=1).set_axis(names, axis=1))
+            return in_parts(wide(cells, spreading.as_written(cells[long.values])))
 
-        origin = Origin(
-            lines, written=written, roles=dict.fromkeys(set(long.keys) & set(self.variables), "ignored"), codes=[]
-        )
-        return self.of(dict(wide.set_axis(names, axis=1).items()), self.reading, origin)
+        # A key that is a number names the rows, and measures nothing.
+        role = "label" if len(long.keys) == 1 else "ignored"
+        given = {name: role for name in long.keys if name in self.numeric}
+        lost = [*self.notes_on_strays([long.values]), *self.notes_on_codes([long.values])]
+        lines = [*self._origin.notes, *(Note(f"Before spreading: {note}", "choice") for note in lost)]
+        origin = Origin([*lines, *spreading.notes(), *map(Note, renamed)], written=written, roles=given, codes=[])
+        return self.of(dict(wide(self.analysed, spreading.values()).items()), self.reading, origin)
+
+    def _long_form(self, names: str | None, values: str | None, keys: Sequence[str] | None) -> Long:
+        if names is not None and values is not None and keys is not None:
+            return Long(names, values, list(keys))
+        if self.long is None:
+            raise DataError("The table does not seem to be long. Choose its columns of names, values and keys.")
+        return Long(names or self.long.names, values or self.long.values, list(keys or self.long.keys))
 
     def cells(self) -> pd.DataFrame:
         """Each cell exactly as the file has it, with any unit, flag or time zone. This is what a download holds."""
@@ -242,13 +290,12 @@ class Table:
         done = 0
         for part in self._origin.written() if self._origin.written else in_parts(self.as_written()):
             if len(part):
-                yield part.set_axis(self.data.index[done : (done := done + len(part))])
+                yield part.set_axis(self.data.index[done : done + len(part)])
+                done += len(part)
 
     def as_written(self) -> pd.DataFrame:
-        """The data with stray text, markers among text, and removed missing codes put back."""
+        """The data with stray text, and markers among text, put back."""
         data = self.data.copy(deep=False)
-        for name, cells in self._origin.removed_codes.items():
-            data[name] = data[name].fillna(cells)
         for name, cells in self._origin.markers.items():
             if data[name].dtype == "str":
                 data[name] = data[name].fillna(cells)
@@ -274,7 +321,7 @@ class Table:
 
 
 def in_parts(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    size = 500_000 // frame.shape[1] + 1
+    size = PART_CELLS // frame.shape[1] + 1
     return (frame.iloc[at : at + size] for at in range(0, len(frame), size))
 
 
@@ -308,6 +355,6 @@ def _plain(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iuf" and not isinstance(column.dtype, np.dtype):
         if not column.hasnans:
             return pd.Series(column.to_numpy(), index=column.index)
-        too_long = column.dtype.kind != "f" and (column.abs() > 2**53).any()
+        too_long = column.dtype.kind != "f" and (column.abs() > EXACT_INTEGERS).any()
         return column.astype("str" if too_long else float)
     return column.astype("str") if column.dtype == object else column

@@ -13,7 +13,6 @@ from mvlib.plot.outliers import (
     contributions,
     distance_distance,
     false_alarms,
-    flagged_contributions,
     qq,
     standout,
 )
@@ -36,7 +35,6 @@ __all__ = [
     "ellipses",
     "ellipsoid",
     "false_alarms",
-    "flagged_contributions",
     "group_ellipses",
     "heat_map",
     "histogram",

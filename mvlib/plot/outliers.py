@@ -1,10 +1,9 @@
 """Which rows are unusual, how sure that is, and why."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from mvlib.digits import percent
 from mvlib.errors import DataError
@@ -13,15 +12,12 @@ from mvlib.plot.bars import bars
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.control_chart import LINES, cloud_of
-from mvlib.plot.heat import MOST_SHOWN, heat_map
 from mvlib.plot.text import fixed, shows
-from mvlib.stats import largest
 from mvlib.stats.ellipse import unit_circle
 from mvlib.stats.normality import Bulk, qq_envelope
 from mvlib.stats.outliers.contributions import most_extreme_projection
 from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.stats.simulation import Simulation
-from mvlib.typing import Ints
 
 MOST_CELLS = 6000
 _BROKEN = "Row {} breaks a constant or an exact relation of the fit, so it is infinitely far. The cell map shows where."
@@ -189,32 +185,4 @@ def standout(result: Outliers, row: Hashable, *, cloud: Cloud | None = None) -> 
         marks.label(0, radius, "limit", colour),
         marks.dots([distance], [0], style.SELECTED, 13, "circle-open"),
         marks.label(distance, 0.12 * radius, f"D = {fixed(distance)}", style.SELECTED),
-    )
-
-
-def flagged_contributions(result: Outliers, *, name_rows: Callable[[Ints], Sequence[object]] | None = None) -> Chart:
-    """Every flagged row's contributions.
-
-    Parameters:
-        result: A verdict on rows.
-        name_rows: A function from row positions to names.
-    Returns:
-        A `Chart` with the worst row first.
-
-    >>> chart = flagged_contributions(mv.outliers(mv.example("iris")))
-    """
-    flagged = np.flatnonzero(is_flagged(result))
-    most = min(MOST_CELLS // min(result.scores.rows.shape[1], MOST_SHOWN), 300)
-    at = flagged[largest(result.scores.t2[flagged], most)]
-    rows = result.scores.rows
-    shares = pd.DataFrame(
-        np.minimum(np.asarray(result.take(at).contributions()), 1e300), rows.labels[at], list(rows.names)
-    )
-    note = "Each row's shares of its own T²." + shows(len(at), len(flagged), "rows, the worst first")
-    if shares.shape[1] > MOST_SHOWN:
-        note += f" The {MOST_SHOWN} variables that contribute most."
-    fractions = shares.div(shares.sum(axis=1), axis=0)
-    fractions = fractions.loc[:, fractions.columns.isin(fractions.sum().nlargest(MOST_SHOWN).index)]
-    return heat_map(
-        fractions, "All flagged rows", note, rows=name_rows and name_rows(at), limit=1, signed=False, most_rows=most
     )

@@ -46,7 +46,7 @@ def choices(table):
         ("summary_sheet_first.xlsx", 40, THREE),
         ("logger_station_line.dat", 20, ["Air_Avg", "Soil_Avg", "Moist_Avg"]),
         ("units_as_names.xlsx", 20, ["Supply", "Supply per head", "Green share"]),
-        ("comment_as_header.txt", 20, ["Column 1", "Column 2", "peak", "mean", "wind"]),
+        ("comment_as_header.txt", 20, ["peak", "mean", "wind"]),
         ("two_row_names.csv", 20, [f"{a} {b}" for a in ("Close", "High", "Low") for b in ("AAA", "BBB")]),
         ("summary_rows_own_words.xlsx", 30, FUNDS),
         ("unlabelled_min_max.xlsx", 30, list("abc")),
@@ -72,7 +72,7 @@ def test_the_table_is_found(name, rows, variables):
 
 def test_another_table_is_offered_and_can_be_chosen():
     table = read("second_table_same_header.csv")
-    assert "1 other table, in lines 41 to 43 (3 rows)" in choices(table)
+    assert "1 other table: lines 41 to 43 (3 rows)" in choices(table)
     other = table.reading.tables[1]
     for options in ({"table": other.table}, {"header": 40}, {"first_line": 41}):
         assert read("second_table_same_header.csv", **options).data["fund_a"].tolist() == [24.27, 13.01, 12.24]

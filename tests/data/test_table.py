@@ -83,13 +83,13 @@ def test_bad_cells_are_listed_by_row_as_written():
     assert list(table.bad_cells([]).columns) == ["row", "column", "problem", "text"]
 
 
-def test_a_missing_code_can_be_treated_as_missing_and_put_back():
-    table = read_table(b"a,b\n1,2\n-999,3\n2,oops\n3,1\n2,5\n4,4\n")
-    treated = table.without_codes()
-    assert (table.missing_codes, treated.missing_codes) == ({"a": -999.0}, {})
-    assert table.data.loc[2, "a"] == -999
+def test_a_lone_code_is_reported_and_can_be_treated_as_missing():
+    text = b"a,b\n1,2\n-999,3\n2,oops\n3,1\n2,5\n4,4\n"
+    table = read_table(text)
+    assert (table.missing_codes, table.codes) == ({"a": -999.0}, {})
+    treated = read_table(text, missing_codes=table.missing_codes)
     assert treated.bad_cells(["a"]).to_numpy().tolist() == [[2, "a", "missing", "-999"]]
-    assert "2 of 6 rows have missing or infinite cells: 2, 3." in treated.notes[-1]
+    assert "2 of 6 rows have missing or infinite cells: 2, 3." in treated.notes
     assert treated.as_written().loc[2:3].to_numpy().tolist() == [[-999, 3], [2, "oops"]]
 
 

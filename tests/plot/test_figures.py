@@ -31,7 +31,6 @@ def charts(data, groups):
         "ellipses": (data, two),
         "ellipsoid": (data, model.marginal([a, b, c])),
         "false_alarms": (mv.simulate(20, 3, 100), 0.05),
-        "flagged_contributions": (result,),
         "group_ellipses": (data, groups, *mv.fit_groups(data[[a, b]], groups)),
         "heat_map": (model.corr,),
         "histogram": (data[a],),

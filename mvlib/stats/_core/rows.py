@@ -37,13 +37,18 @@ class Rows:
     columns: Names | None = None
     index: pd.Index | None = None
     labelled: bool = False
+    caveats: Sequence[notes.Note] = ()
+    """What the `Table` that these rows come from has left out."""
 
     @classmethod
     def of(cls, data: Data, columns: Names | None = None) -> "Rows":
         """Check `data`, taking `columns` by name if both sides have names. A vector is one column."""
         if isinstance(data, Rows):
             return data
-        data = data.to_frame() if isinstance(data, pd.Series) else unwrap(data, columns)
+        if is_table(data):
+            return replace(cls.of(unwrap(data, columns), columns), caveats=data.caveats)
+        if isinstance(data, pd.Series):
+            data = data.to_frame()
         if not isinstance(data, pd.DataFrame):
             values = floats(data, "data")
             if values.ndim not in (1, 2) or 0 in values.shape[1:]:
@@ -175,7 +180,16 @@ def unwrap(data: Data, columns: Names | None = None) -> Data:
     """A `Table` as a DataFrame: its selected variables, or every column if some are wanted by name."""
     if not is_table(data):
         return data
-    return data.analysed if columns else data.analysed[data.variables]
+    if columns:
+        return data.analysed
+    if not data.numeric:
+        raise DataError("The table has no column of numbers. If it should, check its separator and decimal mark.")
+    if not data.variables:
+        raise DataError(
+            f"None of the table's columns of numbers ({listing(data.numeric)}) looks like a measurement. "
+            'Read it again, and give those that are the role "variable".'
+        )
+    return data.analysed[data.variables]
 
 
 def missing_codes(data: Data) -> dict[Hashable, list[float]]:

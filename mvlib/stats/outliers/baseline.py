@@ -97,7 +97,9 @@ class Baseline(Result, Judge):
                 f"The new data have no column named {self.group}, by which the baseline is grouped. Add it."
             )
         scores = self.measure(rows.detached(data), None if self.group is None else frame[self.group])
-        scores = replace(scores, notes=(*found, *scores.notes))
+        # Which columns the table would choose does not matter here.
+        caveats = [note for note in getattr(data, "caveats", ()) if note.kind in ("choice", "bad cells")]
+        scores = replace(scores, notes=(*caveats, *found, *scores.notes))
         return Outliers(scores, self.alpha if alpha is None else alpha, self.fdr if fdr is None else fdr)
 
     def measure(self, rows: Rows, groups: pd.Series | None, own: tuple[Ints, Scores] | None = None) -> Scores:

@@ -117,7 +117,8 @@ class Outliers(Result):
     def notes(self) -> tuple[Note, ...]:
         fits = [(group, note) for group, model in self.models.items() for note in model.notes]
         on_fits = (in_group(group, note) for group, note in fits if note.kind != "incomplete rows")
-        return tuple(dict.fromkeys([*self.scores.note_without_verdict(), *self.scores.notes, *on_fits]))
+        scores = self.scores
+        return tuple(dict.fromkeys([*scores.rows.caveats, *scores.note_without_verdict(), *scores.notes, *on_fits]))
 
     def sentence(self) -> str:
         """The verdict in words, without the last full stop."""
