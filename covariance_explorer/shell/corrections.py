@@ -24,19 +24,20 @@ _MENUS: dict[str, dict[Any, str]] = {
 def draw(
     upload: Upload, last_read: Upload | None, read: Callable[[str, bytes, Mapping[str, Any]], None], key: str
 ) -> None:
-    """`upload` is the latest attempt. If it failed, the file is drawn as it was `last_read`, if it ever was."""
+    """`upload` is the latest attempt. If it failed, the file is drawn and changed as it was `last_read`, if it was."""
+
+    shown = last_read if upload.table is None and last_read and last_read.content is upload.content else upload
 
     def change(**options: Any) -> None:
-        read(upload.name, upload.content, {**upload.options, **options})
+        read(shown.name, shown.content, {**shown.options, **options})
 
-    def bound(option: str, shown: Any) -> dict[str, Any]:
-        state.set_widget(name := f"{key}-{option}", upload.options.get(option, shown))
+    def bound(option: str, automatic: Any) -> dict[str, Any]:
+        state.set_widget(name := f"{key}-{option}", shown.options.get(option, automatic))
         return {
             "key": name,
             "on_change": lambda: change(**{option: None if state.widget(name) == "" else state.widget(name)}),
         }
 
-    shown = last_read if upload.table is None and last_read and last_read.content is upload.content else upload
     if found := shown.table and shown.table.reading:
         st.markdown(literal(f"{upload.name}: {found}"))
         if not found.excerpt:
@@ -56,11 +57,11 @@ def draw(
             for option, labels in _MENUS.items():
                 if option in ("decimal", "day_first") or not (found and found.sheets):
                     menu = {"": "automatic"} | labels
-                    menu.setdefault(given := upload.options.get(option, ""), str(given))
+                    menu.setdefault(given := shown.options.get(option, ""), str(given))
                     st.selectbox(
                         OPTIONS[option].capitalize(), list(menu), format_func=menu.__getitem__, **bound(option, "")
                     )
-        if upload.options.keys() & OPTIONS:
+        if shown.options.keys() & OPTIONS:
             st.button(
                 "Back to automatic",
                 key=f"{key}-reset",

@@ -1,19 +1,21 @@
 """What the user must know about the file on show. It stands above the page, where a phone shows it too."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
+from covariance_explorer.shell import column_forms, typed_matrix
 from covariance_explorer.shell import settings as s
-from covariance_explorer.shell import typed_matrix
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.uploads import PASTED, Upload
 from covariance_explorer.shell.widgets import literal
-from mvlib import Table
-from mvlib.notes import counted
+from mvlib import Note, Table, notes
 from mvlib.plot.text import short
+
+MOST_DOUBTS = 2
+LONGEST_SENTENCE = 130  # letters
 
 
 def draw(session: Session, data_page: st.Page) -> None:
@@ -28,7 +30,7 @@ def draw(session: Session, data_page: st.Page) -> None:
         st.info(literal(session.news))
         session.news = ""
     if session.private and session.upload and session.upload.table and session.page != "tour":
-        _choices(session, session.upload, session.upload.table, elsewhere)
+        _how_it_was_read(session, session.upload, session.upload.table, elsewhere)
 
 
 def main_failure(session: Session, failed: Upload, data_page: st.Page | None) -> None:
@@ -54,35 +56,47 @@ def failure(failed: Upload, showing: str, read: Callable[[str, bytes, Mapping[st
     return row
 
 
-def _choices(session: Session, upload: Upload, table: Table, data_page: st.Page | None) -> None:
+def _how_it_was_read(session: Session, upload: Upload, table: Table, data_page: st.Page | None) -> None:
     """One line for each way in which the file could also be read, with the means to change it."""
 
-    def line(text: str, label: str, **options: Any) -> None:
-        with st.container(horizontal=True, vertical_alignment="center", gap="small", key=f"reading-{label}"):
-            st.markdown(f":material/info: {literal(text)}", width="content")
-            if options:
-                arguments = upload.name, upload.content, {**upload.options, **options}
-                st.button(label, on_click=session.open, args=arguments, type="tertiary")
-            elif data_page:
-                st.page_link(data_page, label=label)
+    def read_again(label: str, **options: Any) -> None:
+        arguments = upload.name, upload.content, {**upload.options, **options}
+        st.button(label, on_click=session.open, args=arguments, type="tertiary")
 
     variables = session.data.variables
-    if data_page and (choices := [note for note in table.notes_on([]) if note.kind == "choice"]):
-        more = f" There {'is' if len(choices) == 2 else 'are'} {counted(len(choices) - 1, 'more note')}."
-        line(
-            short(re.split(r": '|, in (?=sheet|lines)", choices[0])[0].removesuffix(".") + ".", 130)
-            + (more if len(choices) > 1 else ""),
-            "Check how it was read",
-        )
-    if treated := table.notes_on_codes([name for name in variables if name in table.codes]):
-        line(short(" ".join(treated), 130), "Count as numbers", missing_codes=[])
-    elif likely := table.notes_on_codes(variables):
-        line(short(" ".join(likely), 130), "Treat as missing", missing_codes=table.missing_codes)
+    if data_page:  # which has all this in full
+        with _line("columns", column_forms.in_use(session.data)):
+            column_forms.change_columns(session)
+        doubts = [*table.doubts, *table.notes_on_strays(variables)]
+        if doubts:
+            briefs = notes.at_most(MOST_DOUBTS, [Note(note.brief) for note in doubts], "There are {} more notes.")
+            with _line("doubts", *briefs):
+                st.page_link(data_page, label="Check how it was read")
+
+    treated = table.notes_on_codes([name for name in variables if name in table.codes])
+    likely = table.notes_on_codes(variables)
+    if treated:
+        with _line("codes", " ".join(treated)):
+            read_again("Count as numbers", missing_codes=[])
+    elif likely:
+        with _line("codes", " ".join(likely)):
+            read_again("Treat as missing", missing_codes=table.missing_codes)
+
     if upload.options.get("spread"):
-        line("The table was spread into a column for each variable.", "Undo", spread=None)
+        with _line("spread", "The table was spread into a column for each variable."):
+            read_again("Undo", spread=None)
     elif table.long:
-        line(
-            f"{table.long.values} seems to hold a different variable for each {table.long.names}.",
-            "Spread it into columns",
-            spread=True,
-        )
+        with _line("spread", f"{table.long.values} seems to hold a different variable for each {table.long.names}."):
+            read_again("Spread it into columns", spread=True)
+            column_forms.spreading(session, upload, table, "Choose the keys")
+    if data_page:
+        column_forms.refusal()
+
+
+@contextmanager
+def _line(key: str, *sentences: str) -> Iterator[None]:
+    """The sentences, followed by whatever the block draws."""
+    text = " ".join(short(sentence, LONGEST_SENTENCE) for sentence in sentences)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key=f"reading-{key}"):
+        st.markdown(f":material/info: {literal(text)}", width="content")
+        yield

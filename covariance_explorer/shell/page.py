@@ -41,7 +41,8 @@ STYLE = """<style>
 [data-testid=stSidebarHeader] { height: 2.5rem; margin-bottom: 0 }
 [class*=st-key-reading-] { row-gap: 0 }
 [class*=st-key-reading-] p { font-size: 0.9rem }
-[class*=st-key-reading-] :is(button, a) { min-height: 0; margin: 0; padding: 0; text-decoration: underline }
+[class*=st-key-reading-] :is(button, a) { min-height: 0; margin: 0; padding: 0 }
+[class*=st-key-reading-] :is(button, a) p { text-decoration: underline }
 [data-stale=true]:has(.live) { opacity: 1 }
 .st-key-introduction { row-gap: 0.3rem; margin-top: 0.2rem }
 .st-key-introduction p { margin: 0 }

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeVar
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 from covariance_explorer.live.markup import Changes
 from covariance_explorer.live.settings import SETTINGS, Edits, RowSet, Setting
@@ -42,6 +42,8 @@ class Session:
         """When its user last acted, and when its browser tab was last there."""
         self.twins: WeakSet[Session] = WeakSet([self])
         """The sessions of duplicated tabs, which share its files."""
+        self._shared: WeakValueDictionary[int, object] = WeakValueDictionary()
+        """By id, each file that it has ever shared with them, for as long as any tab holds that file."""
         budget.HOLDERS[self.secret] = self
         self.page = self.next_page = ""
         self.upload: Upload | None = None
@@ -234,13 +236,24 @@ class Session:
             setattr(self, name, getattr(other, name))
         self.values["data", FILE] = dict(other.values["data", FILE])
         self.twins.add(self)
+        for session in (self, other):
+            session._shared.update({id(file): file for file in self._held().values()})
+
+    def _held(self) -> dict[str, object]:
+        """By slot, each file without its name."""
+        slots = {name: getattr(self, name) for name in _SLOTS}
+        return {name: held[1] if isinstance(held, tuple) else held for name, held in slots.items() if held}
 
     def forget(self, notice: str = "") -> None:
-        """Drop every uploaded file, and all that came from them; in duplicates of this tab too."""
-        mine = {name: file for name in _SLOTS if (file := getattr(self, name))}
+        """Drop every uploaded file, and all that came from them; in duplicates of this tab too.
+
+        That includes a file that this tab has since removed or replaced.
+        """
+        mine = dict(self._shared) | {id(file): file for file in self._held().values()}
         for session in list(self.twins):
             with session.lock:
-                if not (shared := [name for name, file in mine.items() if getattr(session, name) is file]):
+                shared = [name for name, file in session._held().items() if id(file) in mine]
+                if not shared:
                     continue
                 if session is not self or notice:
                     session.notices.append(notice or "Your files were forgotten in another tab.")

@@ -24,6 +24,8 @@ class View(BaseView):
         """Whether its charts only make sense together."""
         self.shows_picture = False
         """Whether it shows the user's own picture, which a link leaves out."""
+        self.offered_columns: set[str] = set()
+        """The columns that it has offered to leave out."""
 
     @lazy
     def data(self) -> Dataset:

@@ -161,9 +161,9 @@ def _notes(view: View) -> Markup:
         notes = data.notes(view.columns, view.session.private)
     except LimitError as error:
         return html("<p>The rows left out cannot be listed. {}</p>", error)
-    if view.session.private:  # that a label, group or date is no variable goes without saying
-        roles = {data.label, data.group, data.table.date}
-        notes = [note for note in notes if note.kind != "unselected" or not roles.issuperset(note.columns)]
-        notes = [note for note in notes if note.kind not in ("choice", "missing code")]  # these stand above the page
+    if view.session.private:  # some stand above the page
+        strays = data.table.notes_on_strays(data.variables)
+        notes = [note for note in notes if note.kind not in ("choice", "missing code", "unselected")]
+        notes = [note for note in notes if note not in strays]
     notes = at_most(4, notes, "The Data page has {} more notes.")
     return Markup().join(html("<p>{}</p>", short(note, 240)) for note in notes)

@@ -135,19 +135,26 @@ class Table:
     @lazy
     def notes(self) -> list[Note]:
         """What was skipped, renamed or left out. Those of the kind "choice" could have gone another way."""
-        offer = [notes.long_table(self.long.values, self.long.names)] if self.long else []
-        return self.notes_on(self.variables) + offer
+        return self.notes_on(self.variables) + self._offer_to_spread()
+
+    def _offer_to_spread(self) -> list[Note]:
+        return [notes.long_table(self.long.values, self.long.names)] if self.long else []
+
+    @property
+    def doubts(self) -> list[Note]:
+        """The notes on whatever the reader could have decided another way."""
+        return [note for note in self._origin.notes if note.kind == "choice"]
 
     @lazy
     def caveats(self) -> list[Note]:
         """The notes on whatever was left out and could change a verdict. A verdict on the table repeats them."""
         numeric = [note for note in self.notes_on_columns(self.variables) if self._could_be_variables(note.columns)]
         return [
-            *(note for note in self._origin.notes if note.kind == "choice"),
+            *self.doubts,
             *numeric,
             *self.notes_on_strays(self.variables),
             *self.notes_on_codes(self.variables),
-            *(self.notes[-1:] if self.long else []),
+            *self._offer_to_spread(),
         ]
 
     def _could_be_variables(self, columns: Sequence[Hashable]) -> bool:

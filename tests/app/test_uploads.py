@@ -5,11 +5,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from covariance_explorer.lessons.data import roles
 from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.shell import column_forms, roles
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
 from mvlib import DataError
+from mvlib.data.pictures import example_picture
 
 FAULTS = Path(__file__).parents[1] / "faults"
 DOSE = (FAULTS / "reading" / "dose.csv").read_bytes()
@@ -92,3 +93,34 @@ def test_a_column_has_one_role_at_a_time(session):
 def test_missing_codes_can_be_typed(session):
     roles.set_codes(session, "849.98,62.7")
     assert session.data.table.codes == {"mass_g": [849.98], "hardness": [62.7]}
+
+
+def test_forgetting_reaches_a_picture_that_the_duplicate_has_since_removed(session):
+    session.picture = "mine.png", example_picture().copy()
+    duplicate = Session()
+    duplicate.take_files(session)
+    duplicate.picture = None
+    duplicate.forget()
+    assert not session.has_files
+
+
+def test_a_long_table_is_spread_by_the_keys_that_the_user_chose(session):
+    session.open("long.csv", (FAULTS / "reading" / "long_wrong_key.csv").read_bytes())
+    with pytest.raises(DataError, match="at least one key"):
+        roles.spread(session, session.upload, {"names": "area", "values": "rate", "keys": []})
+    roles.spread(session, session.upload, {"names": "area", "values": "rate", "keys": ["sex", "field", "hobby"]})
+    assert (session.data.variables, session.data.n) == (["Z01", "Z02", "Z03", "Z04", "Z05"], 32)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        (b"name,a,b\nAnn,1,2\nBob,3,5\n", "All 2 columns of numbers are analysed."),
+        (b"name,a,b,id\nAnn,1,2,7\nBob,3,5,4\n", "2 of 4 columns are analysed. Left out: id and name."),
+        (b"name,a\nAnn,1\nBob,3\n", "1 of 2 columns is analysed. Left out: name."),
+        (b"a\n1\n3\n", "The one column is analysed."),
+    ],
+)
+def test_the_columns_in_use_are_counted(session, text, sentence):
+    session.open("table.csv", text)
+    assert column_forms.in_use(session.data) == sentence

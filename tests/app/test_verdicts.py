@@ -59,7 +59,7 @@ def test_the_generator_and_the_first_examples_keep_their_textbook_verdicts(opene
 def test_a_textbook_limit_that_flags_far_too_many_says_so_and_offers_no_dropping(cancer):
     text = words(cancer, which_rows.TAB, by="robust")
     assert all(part in text for part in ("does not fit", "Screen this table", "Judge within diagnosis"))
-    assert "Leave out" not in text
+    assert "Leave out the" not in text
     cancer.apply("leave out", "1")
     assert judge(View(cancer.session)).left_out == ()
 

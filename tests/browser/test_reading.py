@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pandas as pd
+import pytest
+
 FILES = Path(__file__).parents[1] / "faults" / "reading"
 
 
@@ -39,4 +42,51 @@ def test_cells_pasted_from_the_clipboard_stay_in_the_box_beside_their_question(v
     assert box.input_value() == text
     assert abs(answer.bounding_box()["y"] - box.bounding_box()["y"]) < 200
     answer.click()
+    tab.expect("30 of 30 rows")
+
+
+def test_refused_cells_leave_the_box_when_files_are_forgotten(visit):
+    tab = visit("data")
+    tab.page.get_by_text("Paste cells from a spreadsheet").click()
+    box = tab.page.get_by_label("Cells, with their column names")
+    box.fill("a private remark\nand another")
+    tab.press("Use these cells").expect("No table was found")
+    assert "private" in box.input_value()
+    tab.press("Forget my files")
+    assert box.input_value() == ""
+
+
+@pytest.mark.parametrize("page", ["", "outliers", "outliers?tab=why"])
+def test_a_blamed_column_is_left_out_with_one_press_and_comes_back_with_another(visit, page):
+    tab = visit(page).upload(FILES / "half_empty_results.csv").expect("All 4 columns of numbers are analysed")
+    tab.upload(FILES / "last_row_times_ten.csv", "people.csv").expect("Not a measurement?")
+    tab.press("Leave out h").expect("2 of 4 columns are analysed. Left out: h and name.")
+    assert "h is 1,718" not in tab.text
+    tab.press("Reset columns").expect("h is 1,718")
+
+
+def test_the_first_screen_changes_the_columns_and_a_later_file_starts_afresh(visit):
+    tab = visit().upload(FILES / "design_codes.csv").expect("2 of 4 columns are analysed. Left out: Room and Block.")
+    tab.press("Change columns").expect("look like codes for groups or blocks")
+    tab.page.get_by_role("combobox", name="Variables").click()
+    tab.page.get_by_role("option", name="Room").click()
+    tab.expect("3 of 4 columns are analysed")
+    tab.page.mouse.click(1300, 700)
+    tab.settle().upload(FILES / "dose.csv", "other.csv").expect("All 6 columns of numbers are analysed")
+    tab.upload(FILES / "lab_dup.csv", "lab.csv").press("Choose the keys")
+    tab.page.get_by_role("button", name="Spread", exact=True).click()
+    tab.expect("K of S040").expect("of 80 rows")
+    assert tab.page.get_by_role("alert").filter(has_text="no column").count() == 0
+
+
+def test_after_a_sheet_fails_the_controls_act_on_the_sheet_on_show(visit, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.read_csv(FILES / "design_codes.csv").to_excel(book, sheet_name="Data", index=False)
+        pd.DataFrame().to_excel(book, sheet_name="Empty")
+    tab = visit("data").upload(tmp_path / "book.xlsx").expect("80 of 80 rows")
+    tab.page.get_by_role("combobox", name="Table").click()
+    tab.page.get_by_role("option", name="sheet 'Empty'").click()
+    tab.expect("The sheet is empty")
+    tab.page.get_by_label("Last row on line").fill("31")
+    tab.page.keyboard.press("Enter")
     tab.expect("30 of 30 rows")

@@ -1,24 +1,24 @@
 """The Data page's forms: how the file is read, which columns play which part, and what was left out."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from covariance_explorer.lessons.data import histograms, roles
-from covariance_explorer.shell import corrections, messages, state, widgets
+from covariance_explorer.lessons.data import histograms
+from covariance_explorer.shell import column_forms, corrections, messages, roles, state, widgets
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import NONE, Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.uploads import PASTED
-from covariance_explorer.shell.widgets import bound, literal
+from covariance_explorer.shell.widgets import bound
 from mvlib import DataError
 from mvlib.notes import counted, listing, numbered
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_CELLS = 100, 100, 1000
+LONG_COLUMNS = 3  # at least: names, values and a key
 
 
 def reading(session: Session) -> None:
@@ -39,15 +39,13 @@ def paste(session: Session) -> None:
 
     def take() -> None:
         if text := state.widget("pasted"):
+            state.set_widget("was-pasted", True)
             session.open(PASTED, text.encode(errors="replace"))
 
     failed = session.failed if session.failed and session.failed.name == PASTED else None
-    if (
-        not failed
-        and session.upload
-        and session.upload.content == (state.widget("pasted") or "").encode(errors="replace")
-    ):
+    if state.widget("was-pasted") and not failed:  # it has been read, dismissed or forgotten
         state.set_widget("pasted", "")
+    state.set_widget("was-pasted", bool(failed))
     with st.expander("Paste cells from a spreadsheet", expanded=bool(failed)):
         with st.container():
             if failed:
@@ -63,28 +61,10 @@ def _columns(session: Session, data: Dataset) -> None:
     table, own = data.table, session.private
     every = list(table.data)
 
-    def control(name: str, shown: Any, apply: Callable[[Session, Any], None]) -> dict[str, Any]:
-        def changed() -> None:
-            try:
-                with session.lock:
-                    apply(session, state.widget(key))
-            except DataError as error:
-                state.set_widget("refused", str(error))
-
-        state.set_widget(key := f"role-{name}", shown)
-        return {"key": key, "on_change": changed}
-
-    def role(name: str, shown: Any) -> dict[str, Any]:
-        return control(name, shown, lambda session, chosen: roles.give(session, name, chosen))
+    role = partial(column_forms.role, session)
 
     st.subheader("Columns", anchor=False)
-    st.multiselect(
-        s.VARIABLES.label,
-        every if own else table.numeric,
-        placeholder="Those that start selected",
-        help="The columns to analyse. A column that has no role here is ignored.",
-        **role("variable", data.variables),
-    )
+    column_forms.variables(session)
     with st.container(horizontal=True):
         st.selectbox(s.LABEL.label, [NONE, *every], help="Names each row.", **role("label", data.label or NONE))
         groups = [NONE, *(every if own else table.categories)]
@@ -100,11 +80,13 @@ def _columns(session: Session, data: Dataset) -> None:
                 "Missing codes",
                 placeholder="none",
                 help="Numbers that stand for no measurement, in any column, such as -999; 9999.",
-                **control("codes", "; ".join(f"{code:.10g}" for code in codes), roles.set_codes),
+                **column_forms.control(session, "codes", "; ".join(f"{code:.10g}" for code in codes), roles.set_codes),
             )
-    if refused := state.widget("refused"):
-        st.error(literal(refused))
-        state.set_widget("refused", "")
+    upload = session.upload
+    could_be_long = table.numeric and len(every) >= LONG_COLUMNS and not table.long  # else it is offered above
+    if own and upload and could_be_long and not upload.options.get("spread"):
+        column_forms.spreading(session, upload, table, "Spread a long table")
+    column_forms.refusal()
 
 
 def _left_out(data: Dataset) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from markupsafe import Markup
 
 import mvlib as mv
-from covariance_explorer.lessons.outliers import baseline, over_time, verdicts
+from covariance_explorer.lessons.outliers import baseline, not_measured, over_time, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
 from covariance_explorer.live.markup import Changes, button, maths, table, toned
 from covariance_explorer.shell import settings as s
@@ -44,6 +44,8 @@ def show(view: View, found: Verdicts) -> None:
         if not over_time.shift_is_flagged(found):
             view.say("A fit of the whole table takes the shift for normal.", tone="near")
         over_time.offer_baseline(view, found.data)
+    shifted = list(found.data.shifts["column"]) if shift else []
+    not_measured.offer(view, found, [*shifted, *result.scores.columns_named()])
     excess = describe.excess(result.scores, result.alpha)
     if found.assumes_gaussian and excess:
         poor_fit(view, excess)
@@ -94,6 +96,7 @@ def _against_baseline(view: View, found: Verdicts) -> None:
     if data.shifts.size:
         view.say("{}", over_time.shift_sentence(data), tone="near")
     _qualify(view, found.new.scores)
+    not_measured.offer(view, found, [*data.shifts["column"], *found.new.scores.columns_named()])
     if within := within_baseline(found):
         view.say("{}", " ".join(short(sentence, LONGEST_FINDING) for sentence in within), tone="near")
     in_time_order = found.assumes_gaussian and data.in_time_order
@@ -117,7 +120,7 @@ def _against_baseline(view: View, found: Verdicts) -> None:
 
 @memo
 def _file_notes(data: Dataset) -> list[mv.Note]:
-    return [note for note in data.table.notes_on([]) if note.kind in ("choice", "bad cells")]
+    return [*data.table.doubts, *data.table.notes_on_strays(data.variables)]
 
 
 def _textbook(view: View, found: Verdicts) -> None:

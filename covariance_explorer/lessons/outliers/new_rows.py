@@ -6,7 +6,7 @@ import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import baseline, export, headline, over_time, row_list, verdicts
+from covariance_explorer.lessons.outliers import baseline, export, headline, not_measured, over_time, row_list, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import button
 from covariance_explorer.live.settings import parse_point
@@ -51,6 +51,7 @@ def scene(view: View) -> None:
     headline.formula(view, found)
     if periods and over_time.has_runs(found):
         view.side.append(over_time.listed(data, periods))
+        not_measured.offer(view, found, [data.names[j] for j in periods.columns])
     else:
         row_list.show(view, found, False)
     common.selection(view)

@@ -1,13 +1,14 @@
 """The list of rows under the charts: one page of it, sorted or searched, with any selected rows first."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.lessons.outliers import not_measured, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
 from covariance_explorer.live.markup import Words, button, table
 from covariance_explorer.live.settings import Choice, Text
@@ -18,6 +19,7 @@ from covariance_explorer.shell.tab import View
 from mvlib.notes import counted
 from mvlib.plot.text import html, short
 from mvlib.stats import largest
+from mvlib.stats.outliers.causes import main_causes
 from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.outliers.scores import Scores
 from mvlib.typing import Ints
@@ -58,7 +60,7 @@ def show(view: View, found: Verdicts, leave_one_out: bool) -> None:
         for name, left_out in zip(common.row_buttons(view, at, data), scores.left_out[at], strict=True)
     ]
     columns: list[tuple[object, Sequence[object]]] = [(head("Row", "row"), names)]
-    groups, causes = _groups_and_causes(data, found.chosen.scores, tuple(at.tolist()))
+    groups, causes, blamed = _groups_and_causes(data, found.chosen.scores, tuple(at.tolist()))
     if any(groups):
         columns.append((short(data.group, 20) if data.group and not data.recipe else "Group", groups))
     for prefix, result in results.items():
@@ -75,12 +77,14 @@ def show(view: View, found: Verdicts, leave_one_out: bool) -> None:
     caption += f"Page {page + 1} of {pages:,}." + (" T² leaves each row out of its own fit." if leave_one_out else "")
     turns = Markup().join(common.pager(page, pages, "link"))
     view.below.append(html('<div class="row small"><span>{}</span>{}</div>', caption, turns))
+    not_measured.offer(view, found, compress(blamed, flagged), below=True)
 
 
 @memo
-def _groups_and_causes(data: Dataset, scores: Scores, positions: tuple[int, ...]) -> tuple[list[str], list[str]]:
+def _groups_and_causes(data: Dataset, scores: Scores, positions: tuple[int, ...]) -> tuple[list[str], ...]:
+    """For each of these rows: its group, its cause in words, and the column of that cause."""
     at = np.array(positions, np.intp)
-    return group_names(data, scores, at), verdicts.causes(scores, at)
+    return group_names(data, scores, at), verdicts.causes(scores, at), list(main_causes(scores.take(at))["column"])
 
 
 def group_names(data: Dataset, scores: Scores, at: Ints) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import headline, over_time, row_list, verdicts
+from covariance_explorer.lessons.outliers import headline, not_measured, over_time, row_list, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import button
 from covariance_explorer.live.settings import parse_point
@@ -51,7 +51,9 @@ def scene(view: View) -> Verdicts:
         )
     view.invite("click a row, then open “Why”.")
     if over_time.has_runs(found):
-        view.below.append(over_time.listed(found.data, over_time.find(found)))
+        periods = over_time.find(found)
+        view.below.append(over_time.listed(found.data, periods))
+        not_measured.offer(view, found, [found.data.names[j] for j in periods.columns], below=True)
     row_list.show(view, found, leave_one_out)
     return found
 

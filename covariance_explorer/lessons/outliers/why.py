@@ -5,7 +5,7 @@ import pandas as pd
 
 import mvlib as mv
 from covariance_explorer.lessons import common
-from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.lessons.outliers import not_measured, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts, judge
 from covariance_explorer.live.markup import maths, table
 from covariance_explorer.live.settings import parse_point
@@ -22,6 +22,7 @@ from mvlib.plot.bars import bars
 from mvlib.plot.cell_map import MOST_ROWS
 from mvlib.plot.text import fixed, short
 from mvlib.stats import largest
+from mvlib.stats.outliers.causes import main_causes
 from mvlib.stats.outliers.result import is_flagged
 from mvlib.stats.summaries import contrast
 from mvlib.typing import Ints
@@ -94,6 +95,7 @@ def _one(view: View, found: Verdicts, at: Ints) -> None:
         " It belongs to a separate group, and is judged within that." if one.apart[0] else "",
         tone="near",
     )
+    not_measured.offer(view, found, main_causes(one.scores)["column"])
     if found.against:
         view.say("It is judged against {}.", found.against, tone="near")
     cells, values = one.scores.cells(), data.values[at[0]]
@@ -130,6 +132,7 @@ def _several(view: View, found: Verdicts, rows: tuple[int, ...]) -> None:
         as_written(first["others"]),
         f" of the same {found.group}" if found.group else "",
     )
+    not_measured.offer(view, found, columns.index[:1])
     view.say("Flagged among them: {}.", f"{np.count_nonzero(is_flagged(result)[at]):,}", tone="near")
     lines = [
         (short(name, 24), as_written(part["median"]), as_written(part["others"]))

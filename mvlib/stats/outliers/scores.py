@@ -107,6 +107,10 @@ class Scores(ABC):
         """A sentence on each thing that the fit found beyond its flags, and that the headline leaves out."""
         return []
 
+    def columns_named(self) -> list[Hashable]:
+        """The columns that the headline and the findings name."""
+        return []
+
     def note_without_verdict(self) -> tuple[Note, ...]:
         """The rows that the fit could not use, unless `notes` names them."""
         return ()

@@ -37,6 +37,9 @@ def _count_above_the_rows(pattern: Pattern, full: Ints, low: int) -> int:
 def _first(pattern: Pattern, rows: Ints, above: Ints, *, under_names: bool) -> int:
     """Sparse lines are rows if they lie under the names or, where there are none, if they touch the full rows."""
     sparse = _could_be_rows(pattern, above, rows)
+    # Under another line of words, one that is labelled like the rows is a row with words for its values.
+    for k in np.flatnonzero(pattern.heading[above])[1:][-MOST_DOUBTFUL:]:
+        sparse[k] |= labels.is_usual(pattern, above[k], rows)
     barriers = above[~sparse & pattern.heading[above]]
     if not len(barriers) and not under_names:
         barriers = above[~sparse]

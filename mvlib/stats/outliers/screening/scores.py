@@ -36,6 +36,12 @@ class Placed(NamedTuple):
     fitted_in: Ints
 
 
+class Finding(NamedTuple):
+    sentence: str
+    columns: list[Hashable]
+    """Those that it names."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ScreenScores(Scores):
     method = "screened"
@@ -166,12 +172,18 @@ class ScreenScores(Scores):
         sentences = [f"{flagged:,} of {self.judged:,} rows {verb} out."]
         if self._shared_cause:
             sentences.append(self._shared_cause.sentence)
-        sentences += self._separate_groups[:MOST_GROUPS_NAMED]
+        sentences += [group.sentence for group in self._separate_groups[:MOST_GROUPS_NAMED]]
         return " ".join(sentences).removesuffix(".")
 
     def findings(self) -> list[str]:
         further = [cause for cause in self.gross_causes if cause is not self._shared_cause]
-        return [*self._shared_blame, *words.further_causes(further)]
+        return [*(blame.sentence for blame in self._shared_blame), *words.further_causes(further)]
+
+    def columns_named(self) -> list[Hashable]:
+        first = [self._shared_cause.column] if self._shared_cause else []
+        findings = [*self._separate_groups[:MOST_GROUPS_NAMED], *self._shared_blame]
+        others = [column for finding in findings for column in finding.columns]
+        return list(dict.fromkeys([*first, *others, *(cause.column for cause in self.gross_causes)]))
 
     @property
     def _shared_cause(self) -> GrossCause | None:
@@ -186,8 +198,8 @@ class ScreenScores(Scores):
         return np.flatnonzero((self.far | too_odd) & ~self.gross)
 
     @lazy
-    def _shared_blame(self) -> list[str]:
-        """A sentence, if most of those rows have the same column to blame."""
+    def _shared_blame(self) -> list[Finding]:
+        """A finding, if most of those rows have the same column to blame."""
         at = self._beyond_chance
         if len(at) < 2:
             return []
@@ -196,18 +208,20 @@ class ScreenScores(Scores):
         column = int(blamed.argmax())
         if 2 * blamed[column] <= len(some):
             return []
-        return [words.shared_blame(blamed[column] if len(some) == len(at) else None, shown_name(self, column))]
+        sentence = words.shared_blame(blamed[column] if len(some) == len(at) else None, shown_name(self, column))
+        return [Finding(sentence, [self.rows.names[column]])]
 
     @lazy
-    def _separate_groups(self) -> list[str]:
-        """A sentence on each, the largest first."""
+    def _separate_groups(self) -> list[Finding]:
+        """A finding on each, the largest first."""
         groups = []
         for k, (group, model) in enumerate(self.models.items()):
             for cluster in range(1, len(model.clusters)):
                 size = int(np.count_nonzero(self.apart & (self.fit_index == k) & (self.cluster == cluster)))
                 if size:
-                    groups.append((size, words.separate_group(size, group, model, cluster)))
-        return [sentence for _, sentence in sorted(groups, key=lambda group: -group[0])]
+                    sentence = words.separate_group(size, group, model, cluster)
+                    groups.append((size, Finding(sentence, list(model.sets_apart(cluster)))))
+        return [finding for _, finding in sorted(groups, key=lambda group: -group[0])]
 
     def summary(self, flagged: int, alpha: float, fdr: bool) -> list[str]:
         return [
@@ -224,5 +238,5 @@ class ScreenScores(Scores):
     def method_sentences(self) -> list[str]:
         sentences = words.methods(self, self.tail, far=int(self.far.sum()))
         if self._separate_groups:
-            sentences += [*self._separate_groups, "Each separate group had its own fit."]
+            sentences += [*(group.sentence for group in self._separate_groups), "Each separate group had its own fit."]
         return sentences

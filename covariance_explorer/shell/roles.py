@@ -4,7 +4,7 @@ A choice that cannot be applied raises a DataError, and changes nothing.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from covariance_explorer.shell import settings as s
@@ -53,12 +53,17 @@ def set_codes(session: Session, text: str) -> None:
         _read_again(session, session.upload, [], missing_codes={name: found for name, found in codes.items() if found})
 
 
+def spread(session: Session, upload: Upload, columns: Mapping[str, Any]) -> None:
+    """Spread a long table by its columns of names, values and keys."""
+    _read_again(session, upload, [], spread=dict(columns))
+
+
 def _read_again(session: Session, upload: Upload, numeric: Sequence[str], **options: Any) -> None:
     if upload.options.get("spread"):
         raise DataError("This must be chosen before the table is spread. Undo the spreading first.")
     again = Upload.read(upload.name, upload.content, {**upload.options, **options})
     if again.table is None:
-        raise DataError(again.problem.replace("day and month.", "day and month under Format, above."))
+        raise DataError(again.problem.replace("day and month.", "day and month under Format, on the Data page."))
     if empty := [name for name in numeric if not again.table.data[name].count()]:
         raise DataError(f"{listing(empty)} holds no numbers. It can be the label or the group.")
     session.show(again)
