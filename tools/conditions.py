@@ -64,7 +64,9 @@ class Switches(ast.NodeTransformer):
         node.ifs = [self.wrapped(test, True) for test in node.ifs]
         return node
 
-    def visit_BoolOp(self, node: ast.BoolOp) -> ast.BoolOp:
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        if isinstance(node.values[-1], ast.Constant | ast.Dict | ast.List):  # a default, as in `name or ""`
+            return self.generic_visit(node)
         node.values = [self.wrapped(value, isinstance(node.op, ast.And)) for value in node.values]
         return node
 

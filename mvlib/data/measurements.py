@@ -94,13 +94,12 @@ _PARTS_OF_A_DATE = {
 def unselected(numbers: Mapping[str, np.ndarray], rows: int, known: Mapping[str, Reason]) -> dict[str, Reason]:
     """Why each column starts unselected, if it does. `numbers` holds finite values, and some reasons are `known`."""
     is_a_poll = "yes" in map(roles.words, numbers)  # then "No" is a count
-    reasons = dict(known)
+    reasons = {}
     for position, (name, values) in enumerate(numbers.items()):
-        reason = known.get(name) or _reason(name, values, rows, is_first=position == 0, is_a_poll=is_a_poll)
+        reason = _reason(name, values, rows, is_first=position == 0, is_a_poll=is_a_poll)
         if reason:
             reasons[name] = reason
-    reasons |= dict.fromkeys(_unnamed_flags(numbers, reasons), FLAG)
-
+    reasons = dict.fromkeys(_unnamed_flags(numbers), FLAG) | reasons | dict(known)
     needed = _needed(list(numbers), reasons)
     return {name: reason for name, reason in reasons.items() if name not in needed}
 
@@ -208,15 +207,13 @@ def _are_compact_dates(values: np.ndarray) -> bool:
     return _within(years, NAMED_YEARS) and _within(months, (1, MONTHS))
 
 
-def _unnamed_flags(numbers: Mapping[str, np.ndarray], reasons: Mapping[str, Reason]) -> list[str]:
+def _unnamed_flags(numbers: Mapping[str, np.ndarray]) -> list[str]:
     """Columns that are nearly always the same digit, if most of the readings are followed by one."""
-    after_readings = [
-        name for before, name in pairwise(numbers) if before not in reasons and _is_reading(numbers[before])
-    ]
+    after_readings = [name for before, name in pairwise(numbers) if _is_reading(numbers[before])]
     usual = {name: sequences.usual_flag(numbers[name]) for name in after_readings}
     uses: Counter[int | None] = Counter(digit for digit in usual.values() if digit is not None)
     fewest = max(FEWEST_FLAGS, len(after_readings) / 2)
-    return [name for name, digit in usual.items() if uses[digit] >= fewest and name not in reasons]
+    return [name for name, digit in usual.items() if uses[digit] >= fewest]
 
 
 def _is_reading(values: np.ndarray) -> bool:

@@ -11,7 +11,6 @@ JITTER = 0.1  # of a clock's step
 GLANCE = 40  # values, which show that nearly every measurement goes both up and down
 FEW_LEVELS = 8  # of a design, such as doses; more must be numbered one after another
 TOO_EVEN = 0.005  # the probability of counts as even as these, if the levels were drawn at random
-FLAG_LEVELS = 5
 FLAG_SHARE = 0.8  # of the rows, which have a flag's usual value
 SERIAL_DIGITS = 5
 
@@ -61,29 +60,22 @@ def is_balanced(values: np.ndarray) -> bool:
     counts = np.unique(values, return_counts=True)[1]
     # Pearson's χ² for equal counts. A quarter for each level allows for the counts being whole.
     statistic = (np.square(counts - counts.mean()) + 0.25).sum() / counts.mean()
-    return bool(len(counts) > 2 and chdtr(len(counts) - 1, statistic) < TOO_EVEN)
+    return bool(chdtr(len(counts) - 1, statistic) < TOO_EVEN)
 
 
 def _has_levels(values: np.ndarray) -> bool:
     """Whether the values repeat, and are few or are numbered. A weight that repeats for each visit is neither."""
-    if not is_whole(values):
-        return len(set(values[:GLANCE].tolist())) <= FEW_LEVELS and len(np.unique(values)) <= _few(values)
     levels = np.unique(values).astype(float)
     are_numbered = levels[-1] - levels[0] == len(levels) - 1
-    return len(levels) <= (len(values) // 2 if are_numbered else _few(values))
-
-
-def _few(values: np.ndarray) -> int:
-    return min(FEW_LEVELS, len(values) // 2)
+    return 2 * len(levels) <= len(values) and (are_numbered or len(levels) <= FEW_LEVELS)
 
 
 def usual_flag(values: np.ndarray) -> int | None:
-    """The digit that nearly all rows have, if the others have only a few other digits."""
+    """The digit that nearly all rows have, if the others have digits too."""
     if not len(values) or not is_whole(values) or values.min() < 0 or values.max() > 9:
         return None
     counts = np.bincount(values.astype(np.intp))
-    is_flag = np.count_nonzero(counts) <= FLAG_LEVELS and counts.max() >= FLAG_SHARE * len(values)
-    return int(counts.argmax()) if is_flag else None
+    return int(counts.argmax()) if counts.max() >= FLAG_SHARE * len(values) else None
 
 
 def all_differ(values: np.ndarray) -> bool:

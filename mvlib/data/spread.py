@@ -1,12 +1,14 @@
 """Long tables, which hold the values of several variables in one column, and name them in another."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mvlib.data import limits, roles
+from mvlib.data import limits
 from mvlib.errors import DataError
 from mvlib.notes import Note, counted, listing, numbered
 from mvlib.typing import Ints
@@ -42,7 +44,8 @@ class Spreading:
         limits.check_extent(self._rows.max() + 1, len(self.names), cells=len(data))
         self.first_rows = np.unique(self._rows, return_index=True)[1]
         """The position of each new row's first part."""
-        self.kept = [name for name in data if name in long.keys or _describes_rows(data, long, name, self._rows)]
+        others = data.columns.difference([long.names, long.values], sort=False)
+        self.kept = [name for name in others if data[name].groupby(self._rows).nunique(dropna=False).max() == 1]
         """The keys, and the other columns that have one value in each new row."""
         self._cells = self._rows * len(self.names) + self._columns
         self._is_repeated = pd.Series(self._cells).duplicated(keep=False).to_numpy()
@@ -97,9 +100,6 @@ def _check(data: pd.DataFrame, long: Long) -> None:
         raise DataError("Spreading needs different columns for the names, the values and at least one key.")
     if data[long.values].dtype.kind not in "iuf":
         raise DataError(f"{long.values} holds no numbers. Choose another column for the values.")
-    count = data[long.names].nunique()
-    if count > limits.MAX_COLUMNS:
-        raise DataError(f"{long.names} would make {count:,} columns. Choose another column for the names.")
 
 
 def _numbered(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
@@ -126,32 +126,27 @@ def _describes_names(data: pd.DataFrame, names: str, column: str) -> bool:
     return bool((data.groupby(names)[column].nunique() <= 1).mean() >= MOST_NAMES)
 
 
-def _describes_rows(data: pd.DataFrame, long: Long, column: str, rows: Ints) -> bool:
-    return column not in (long.names, long.values) and data[column].groupby(rows).nunique(dropna=False).max() == 1
-
-
 def long_form(data: pd.DataFrame, variables: Sequence[str]) -> Long | None:
     """How a table is long, if it is: its one measured column is named by a text column, once for each key."""
-    if not 1 <= len(variables) <= MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:
+    if len(variables) > MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:
         return None
     head = data.iloc[:SAMPLE_ROWS]
     levels = head.nunique()
-    repeating = [name for name in head if 2 * levels[name] <= len(head)]
-    # Whole numbers that repeat are keys, even if they are selected.
-    measured = [name for name in variables if name not in repeating or not roles.is_whole(head[name].to_numpy())]
-    if len(measured) > 1:
-        return None
-    values = (measured or variables)[-1]
-    others = sorted((name for name in repeating if name != values), key=levels.get)
-    texts = [name for name in others if head[name].dtype == "str" and 2 <= levels[name] <= limits.MAX_VARIABLES]
-    forms = [Long(names, values, _keys(head, names, others)) for names in texts]
-    # Different variables differ more in size than different places or people do.
-    ranks = head[values].rank()
-    return max(
-        (form for form in forms if {values, *form.keys} >= set(variables) and _fills_a_table(head, form)),
-        key=lambda form: ranks.groupby(head[form.names]).transform("mean").var(),
-        default=None,
-    )
+    repeating = sorted((name for name in head if 2 * levels[name] <= len(head)), key=levels.get)
+    texts = [name for name in repeating if head[name].dtype == "str" and levels[name] <= limits.MAX_VARIABLES]
+    forms = []
+    for values, names in product(variables, texts):
+        others = set(variables) - {values}  # which can only be keys
+        if others.issubset(repeating):
+            form = Long(names, values, _keys(head, names, [name for name in repeating if name != values]))
+            if others.issubset(form.keys) and _fills_a_table(head, form):
+                forms.append(form)
+    return max(forms, key=partial(_difference_in_size, head), default=None)
+
+
+def _difference_in_size(data: pd.DataFrame, long: Long) -> float:
+    """Different variables differ more in size than different places or people do."""
+    return data[long.values].rank().groupby(data[long.names]).transform("mean").var()
 
 
 def _keys(data: pd.DataFrame, names: str, candidates: list[str]) -> list[str]:

@@ -126,7 +126,10 @@ def test_what_measures_nothing_starts_unselected(name, values, words):
         ("lipid", DISTINCT),
         ("paid", 10_000 + 100 * RATINGS),
         ("paid", 10_000 + 200 * DISTINCT),
-        ("no", [4, 9, 7]),
+        ("no", [1, 9, 7]),
+        ("no", [4, 5, 6]),
+        ("v", np.r_[1990, 1980 + DISTINCT[1:]]),
+        ("lipid", 100 + DISTINCT % 899),
         ("v", np.where(ROWS < 14, NOISE["x"], np.nan)),
         ("v", [1.5, 2.5, np.nan, 7, 4]),
     ],
@@ -199,3 +202,7 @@ def test_a_label_is_a_short_text_that_tells_rows_apart():
 def test_whole_numbers_are_offered_as_groups_only_if_they_repeat_well():
     frame = NOISE.assign(pairs=DISTINCT[ROWS // 2], words=DISTINCT[ROWS // 2].astype(str), rating=RATINGS)
     assert mv.Table.from_frame(frame.head(40)).categories == ["words", "rating"]
+
+
+def test_a_frame_without_rows_has_no_variables():
+    assert mv.Table.from_frame(NOISE.head(0)).variables == []

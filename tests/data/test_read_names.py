@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import mvlib as mv
+from mvlib.data.read.finding.choice import choose
+from mvlib.data.read.text import text_grid
 
 FILES = Path(__file__).parents[1] / "faults" / "reading"
 VALUES = np.random.default_rng(0).normal(50, 10, (40, 8))
@@ -63,6 +65,10 @@ def test_a_second_line_of_words_completes_the_names():
         ("id,a,a,b\n,a,y,\n", body(), "a a y b"),
         ("id,a,a,b\n,,y,\n", body(), "a a y b"),
         ("id,a,,b\n,mm,mm,mm\n", body(), "a mm b"),
+        ("id,a,,b,c\n,,y,,\n", body(width=4), "a y b c"),
+        ("these,are,all,other\n\nid,a,a,b\n", body(), "a a (2) b"),
+        ("id,a,b,c\n\n,remark,,\n", body(), "a b c"),
+        ("id,a,b,c\nyear,7.5,2.5,4.5\n", body(label="20{:02}"), "a b c"),
     ],
     ids=lambda value: repr(value[:24]),
 )
@@ -79,6 +85,9 @@ def test_the_names_are_found(top, rows, names):
         ("Z,1.5,2.5,3.5\n", words()),
         ("Z,7,2,4\n", words()),
         ("Z,7,9\n", words(width=2)),
+        ("Z,7.5,9.5\n", body(width=2, values=-np.sort(-VALUES))),
+        ("2024-01-01,1,2\n", body(9, 2, "2024-01-1{}", 0)),
+        ("S99,ERR,2.5,4.5\n", body()),
         ("Z,7.5,2.5,4.5\n", body()),
         ("Z,1.5,2.5,3.5,4.5,5.5,6.5,7.5\n", words(width=7, values=np.sort(VALUES), decimals=3)),
         ("Z,7.5,2.5,4.5,1.5,9.5,3.5,8.5\n", words(width=7)),
@@ -144,6 +153,8 @@ def test_a_close_choice_of_names_is_mentioned_unless_it_was_given():
         ("day;a;b\n" + body(label="2024-01-1{}", count=9).replace(",", ";"), ["day", "a", "b", "Column 4"]),
         ("id;a\n" + body().replace(",", ";"), ["id", "a", "Column 3", "Column 4"]),
         ("a,b\n" + body(width=2, label="").replace("\n", ",checked\n"), ["a", "b", "Column 3"]),
+        ("day a\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in (1, 2, 3, 4)]),
+        ("a b\n" + body(width=2, label="x").replace(",", " "), [f"Column {k}" for k in (1, 2, 3)]),
         ("day a b\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), ["day", "time", "a", "b"]),
     ],
     ids=lambda value: repr(value[:14]),
@@ -196,7 +207,7 @@ def test_the_first_table_is_read_unless_another_dwarfs_it(first, second, winner)
 
 
 def test_a_sheet_of_calculations_does_not_displace_the_data():
-    assert mv.read_table(FILES / "working_sheet_wins.xlsx").reading.sheet == "Data"
+    assert mv.read_table(FILES / "working_sheet_wins.xlsx").variables == ["zinc", "iron", "mass"]
 
 
 @pytest.mark.parametrize(
@@ -255,3 +266,95 @@ def test_long_lines_are_quoted_in_part():
 
 def test_the_excerpt_has_no_gap_of_one_line():
     assert [line.number for line in read("id,a,b,c\n" + body(7)).reading.excerpt] == list(range(1, 9))
+
+
+def test_a_long_file_has_an_excerpt_of_its_two_ends():
+    numbers = [line.number for line in read("id,a,b,c\n" + body(40)).reading.excerpt]
+    assert numbers == [1, 2, 3, 4, 39, 40, 41]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Readings\n,a,b\n" + body(label=""), "Row name"),
+        ("Station,North\n,kind,a,b\n" + body(width=2, label="S{},x"), "Row name"),
+        (",a,,b\n" + body(), "Column 1"),
+        ("id,a,b,c\nPart one\n" + body(), "id"),
+        ("day,a,b\nsoon,1.5,2.5\n" + body(9, 2, "2024-01-1{}"), "day"),
+        ("day,a,b\n2024-01-01,,\n" + body(9, 2, "2024-01-1{}"), "day"),
+        ((FILES / "two_row_names.csv").read_text(), "Date"),
+    ],
+    ids=range(7),
+)
+def test_the_first_column_takes_no_title_or_cell_for_its_name(text, first):
+    assert read(text).data.columns[0] == first
+
+
+def test_a_table_beside_the_main_one_keeps_its_own_names():
+    assert list(mv.read_table(FILES / "bp_side.xlsx").data)[-3:] == ["Limit", "Low", "High"]
+
+
+def test_a_first_row_given_above_the_names_leaves_none():
+    assert mv.read_table(FILES / "numbers_as_names.csv", first_line=1).reading.header == 0
+
+
+@pytest.mark.parametrize("counts", [(5, 12), (12, 5)])
+def test_tables_that_touch_keep_to_their_own_lines(counts):
+    first, second = counts
+    text = "id,a,b,c\n" + body(first) + "S99,1.5,,\nid,x,y,z\n" + body(second)
+    table = read(text)
+    assert [(place.first_line, place.rows) for place in table.reading.tables] == [(2, first + 1), (first + 4, second)]
+    assert "S0" not in " ".join(table.notes)
+
+
+def test_at_most_30_tables_are_listed():
+    assert len(read("".join(f"id,a{k},b,c\n{body(4)}" for k in range(40))).reading.tables) == 30
+
+
+def test_only_tables_with_numbers_and_several_rows_are_offered():
+    grids = {"text": b"a,b\nx,y\nz,w\n", "one row": b"a,b\n1,2\n", "data": ("id,a,b,c\n" + body()).encode()}
+    chosen = choose(lambda sheet: text_grid(grids[sheet], None, None), list(grids), None)
+    assert [place.sheet for place in chosen.offered] == ["data"]
+    assert len(mv.read_table(grids["text"]).reading.tables) == 1
+
+
+def test_a_sheet_that_is_too_large_is_named_if_another_has_a_table():
+    def grid_of(sheet):
+        if sheet == "huge":
+            raise mv.LimitError("It is too large.")
+        return text_grid(body().encode() if sheet == "data" else b"Read,me\nfirst,please\n", None, None)
+
+    assert choose(grid_of, ["huge", "data"], None).notes == ["Sheet 'huge' was not read. It is too large."]
+    with pytest.raises(mv.LimitError):
+        choose(grid_of, ["huge", "cover"], None)
+
+
+@pytest.mark.parametrize(
+    ("content", "sheet", "words"),
+    [
+        (workbook(A=(0, 0), B=(0, 0)), None, "The file is empty"),
+        (workbook(A=(0, 0), B=(3, 2)), "A", "The sheet is empty"),
+        (workbook(A=(3, 2)), 1, "no sheet 1"),
+        (b" \n\n", None, "The file is empty"),
+        (pd.DataFrame({"x": [1.5]}).head(0).to_parquet(), None, "no data rows"),
+    ],
+    ids=range(5),
+)
+def test_a_file_or_sheet_without_rows_says_so(content, sheet, words):
+    with pytest.raises(mv.DataError, match=words):
+        mv.read_table(content, sheet=sheet)
+
+
+def test_a_workbook_gives_the_cells_of_the_sheet_that_was_read():
+    table = mv.read_table(workbook(A=(3, 2), B=(5, 3)), sheet="B")
+    np.testing.assert_allclose(table.cells().astype(float), table.data)
+
+
+def test_only_text_has_a_decimal_mark_to_report():
+    pd.DataFrame({"x": ["1,5", "2,5"], "y": [1, 2]}).to_excel(commas := io.BytesIO(), index=False)
+    sources = [b"x,y\n1.5,1\n2.5,2\n", workbook(A=(3, 2)), commas]
+    assert [mv.read_table(source).reading.decimal for source in sources] == [".", None, ","]
+
+
+def test_text_that_is_already_decoded_ignores_the_encoding():
+    assert mv.read_table(io.StringIO("é,b\n1,2\n3,5\n"), encoding="cp1252").variables == ["é", "b"]

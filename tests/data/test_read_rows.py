@@ -92,7 +92,7 @@ def test_a_far_row_stays_wherever_it_is_and_however_the_rows_are_labelled(seed):
         NAMED + line("Total", 3 * SUM),
         NAMED + line("Total", SUM / 2),
         NAMED + line("Total", [1.01 * SUM[0], MEAN[1] + 1, MEAN[2] - 1]),
-        NAMED + line("Total", [*(1.01 * SUM[:2]), 500]),
+        NAMED + line("Total", [*(1.01 * SUM[:2]), 99.5]),
         NAMED + line("Total", [*(1.01 * SUM[:1]), np.nan, np.nan]),
         line("Total", 1.01 * SUM) + NAMED,
         NAMED + line("SD", SD) + line("Median", np.median(VALUES, axis=0)),
@@ -254,3 +254,69 @@ def test_given_lines_bring_back_what_was_left_out():
     assert read(text, first_line=2, last_line=17).data["name"].tolist() == ["Total", *PEOPLE[:12], "Mean", "SD"]
     cut = read(text, first_line=5, last_line=7)
     assert (cut.data["name"].tolist(), cut.doubts) == (PEOPLE[2:5], [])
+
+
+PLAIN = "".join(line("", row)[1:] for row in VALUES)
+WIDE = "a b c d e\n" + "".join(line("", [*row, *row[:2]])[1:] for row in VALUES).replace(",", " ")
+YEARS = body([str(2001 + k) for k in range(12)])
+DATED = body([f"2024-01-{k + 1:02}" for k in range(12)]).replace("\n", ",dry\n")
+SOMETIMES_WORDS = body(PEOPLE[:8]) + "".join(f"{name},low,high,44.5\n" for name in PEOPLE[8:12])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("a,b,c\n" + PLAIN + ",70.5,\n", 13),
+        ("a,b,c\n" + PLAIN.replace("\n", "\n5\n", 1), 13),
+        ("a,b,c,name\n" + PLAIN.replace("\n", ",x\n") + ",70.5,,x\n", 13),
+        ("a,b,c,d\n1,5,2,8\n2,7,4,1\n3,1,9,6\n,4,,\n", 4),
+        (WIDE.replace(" ", ",") + "171.5,70.5\n", 13),
+        ("a b c\n" + PLAIN.replace(",", " ") + "171.5\n", 13),
+        (NAMES + SOMETIMES_WORDS, 12),
+        (NAMES + "\n" + body(PEOPLE[:6]) + "Zed,,,\n" + NAMED, 19),
+        (NAMES + body(PEOPLE[:6]) + "\nZed,ERR,70.5,44.5\n" + NAMED, 19),
+        (NAMES + NAMED + "Yan,171.5,,\nZed,ERR,70.5,44.5\n" + NAMED, 26),
+        (NAMES + NUMBERED + "# paused\nS12,ERR,70.5,44.5\n" + NUMBERED, 25),
+        (WIDE.replace(" ", ",") + "\n171.5,broken,,,\n" + WIDE.replace(" ", ",")[10:], 25),
+        (NAMES + "S19,171.5,,\n,remark,,\n" + NUMBERED, 14),
+        ("mass\n" + "".join(f"{k}.5\n{k}.7\n{k}.1\n{word}\n" for k, word in enumerate(PEOPLE[:5])) + "9.5\n", 21),
+    ],
+    ids=range(14),
+)
+def test_rows_with_blanks_or_stray_words_stay_in(text, count):
+    table = read(text)
+    assert (len(table.data), table.reading.header) == (count, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NAMES + YEARS + "\n" + line("Limit", ODD),
+        "day,a,b,c,sky\n" + DATED + "\n" + line("Limit", ODD),
+        NAMES + NAMED + "".join(f"Note,on {name},here\n" for name in PEOPLE * 2),
+        "A remark\n" * 30 + "name,a\n" + body(PEOPLE, VALUES[:, :1]),
+        "".join(f"{name},means this\n" for name in PEOPLE * 2) + "\nname,a\n" + body(PEOPLE, VALUES[:, :1]),
+    ],
+    ids=range(5),
+)
+def test_lines_of_another_shape_stay_out(text):
+    assert read(text).data["a"].tolist() == VALUES[:, 0].tolist()
+
+
+def test_two_rows_are_enough_under_two_lines_of_words():
+    assert read("name,mass\nwho,kg\nAnn,1.5\nBob,3.5\n").data.iloc[:, 1].tolist() == [1.5, 3.5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "town a b\n" + "Rome 1.5 2\nOslo 2.5 7\n" * 3 + "New York 3.5 4\n",
+        "town a b sky\n" + "Rome 1.5 2 dry\n" * 6 + "New York 3.5 4 wet\n",
+    ],
+)
+def test_a_label_with_a_space_gives_no_shifted_values(text):
+    assert "Line 8: more cells" in " ".join(read(text + text.splitlines(keepends=True)[1]).doubts)
+
+
+def test_a_line_between_spaces_is_quoted_as_it_is():
+    assert "'Total 9 13'" in read("g a b\nx 1 2\ny 3 7\nz 5 4\nTotal 9 13\n").doubts[0]

@@ -90,7 +90,7 @@ def test_a_choice_that_cannot_be_spread_names_its_cause(lab, arguments, words):
 
 def test_names_that_would_make_too_many_columns_are_refused():
     frame = pd.DataFrame({"key": "a", "name": np.arange(2001), "value": 1.5})
-    with pytest.raises(mv.DataError, match="2,001 columns"):
+    with pytest.raises(mv.DataError, match="2,001 columns, and the limit"):
         mv.Table.from_frame(frame).spread("name", "value", ["key"])
 
 
@@ -113,3 +113,14 @@ def test_other_tables_are_not_offered_for_spreading(lab, change):
     assert table.long is None
     with pytest.raises(mv.DataError, match="does not seem to be long"):
         table.spread()
+
+
+def test_an_id_for_each_line_is_no_key(lab):
+    table = mv.Table.from_frame(lab.assign(line=[f"L{k}" for k in lab.index], value=lab["value"].round(-1)))
+    assert table.long == ("measurement", "value", ["sample"])
+
+
+def test_the_names_are_few_enough_to_be_variables():
+    sizes = np.random.default_rng(0).lognormal(size=600)
+    frame = pd.DataFrame({"sample": np.repeat([f"S{k}" for k in range(600)], 3), "side": list("abc") * 600})
+    assert mv.Table.from_frame(frame.assign(value=np.repeat(sizes, 3))).long.names == "side"

@@ -104,11 +104,11 @@ def corrected(found: Found, header: int | None, first_line: int | None, last_lin
         found = _first_with_rows(tables, grid, first_line)
     elif header is not None:
         at = _position(grid, header)
-        if grid.lines[at] != header or not found.pattern.filled[at]:
+        if not found.pattern.filled[at]:
             raise DataError(f"Line {header} holds no column names. Choose another line.")
         tables = find_tables(grid, at + 1, names_given=True)
         found = _first_with_rows(tables, grid, first_line)
-    elif first_line is not None and not found.start <= _position(grid, first_line) < found.stop:
+    elif first_line is not None:
         found = _first_with_rows(find_tables(grid), grid, first_line)
 
     if first_line is not None:
@@ -127,8 +127,8 @@ def _position(grid: Grid, line: int) -> int:
 
 
 def _first_with_rows(tables: list[Found], grid: Grid, first_line: int | None) -> Found:
-    """The first table of several rows that goes on to `first_line`, or else the last."""
+    """The first table that goes on to `first_line`, or else the last."""
     if not tables:
         raise DataError(NO_ROWS)
     first = _position(grid, first_line or 1)
-    return next((found for found in tables if len(found.rows) > 1 and found.stop > first), tables[-1])
+    return next((found for found in tables if found.stop > first), tables[-1])

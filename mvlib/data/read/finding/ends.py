@@ -51,7 +51,7 @@ def _last(pattern: Pattern, rows: Ints, below: Ints) -> int:
     """Lines are rows as long as they touch the full rows, and are sparse or are labelled like them."""
     last = rows[-1]
     for at, is_sparse in zip(below, _could_be_rows(pattern, below, rows), strict=True):
-        if not (is_sparse or (pattern.several[at] and labels.is_usual(pattern, at, rows))):
+        if not (is_sparse or labels.is_usual(pattern, at, rows)):
             break
         last = at
     return last
@@ -76,7 +76,7 @@ def _is_only_words(pattern: Pattern, at: int) -> bool:
 def _has_one_word_for_values(pattern: Pattern, at: int) -> bool:
     """Such as ERR or BDL in several columns. A unit is not such a word."""
     words = {cell for cell in pattern.over_values(at) if not is_number(cell)}
-    return pattern.words[at] > 1 and len(words) == 1 and not re.fullmatch(UNIT, words.pop())
+    return len(words) == 1 and not re.fullmatch(UNIT, words.pop())
 
 
 def rows_between(pattern: Pattern, first: int, last: int) -> Ints:

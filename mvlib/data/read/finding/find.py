@@ -107,8 +107,6 @@ def _heaviest_run(weights: Ints) -> Ints:
         return np.zeros(0, np.intp)
     sums = np.add.reduceat(weights, runs[:, 0], dtype=np.int32)
     start, stop = runs[sums.argmax()]
-    if stop - start == 1:  # blank lines part every row from the next, so no run is long enough to learn from
-        return np.flatnonzero(weights)
     return np.arange(start, stop)
 
 
@@ -121,6 +119,7 @@ def _largest_table(pattern: Pattern, low: int, high: int, names_given: bool) -> 
     begin, end = max(pairwise(cuts), key=lambda pair: pair[1] - pair[0])
     if begin > 0:
         low = full[begin - 1] + 1
+        low += int(np.argmin(pattern.sparse[low : full[begin]]))  # sparse lines end the earlier table
         names_given = False  # they were those of an earlier table
     if end < len(full):
         high = full[end]
@@ -129,7 +128,7 @@ def _largest_table(pattern: Pattern, low: int, high: int, names_given: bool) -> 
     rows = ends.rows_between(pattern, first, last)
     summed_up = summaries(pattern, rows)
     rows = np.delete(rows, np.searchsorted(rows, summed_up))
-    above = [] if names_given else heading.lines_above(pattern, first, low)
+    above = heading.lines_above(pattern, first, low)
     return Found(pattern, rows, above, min([first, *above]), last + 1, high, summed_up)
 
 
@@ -175,7 +174,7 @@ def _is_worded(pattern: Pattern, lines: Ints) -> np.ndarray:
 def _is_new_heading(pattern: Pattern, at: int, between: Ints, rows: Ints) -> bool:
     """Among the rows, a line of words is a row of stray text unless it plainly names the columns."""
     columns = len(pattern.valued)
-    is_set_off = (pattern.filled[between] <= 1).any()  # by a blank line or a title
+    is_set_off = not pattern.several[between].all()  # by a blank line or a title
     fewest = min(2, columns) if is_set_off else max(PLAIN_HEADING, columns - 1)
     names_the_columns = pattern.heading[at] and len(pattern.over_values(at)) >= fewest
     return bool(names_the_columns and not labels.is_usual(pattern, at, rows))

@@ -13,8 +13,7 @@ from mvlib.data.roles import is_whole
 from mvlib.typing import Floats, Ints, Mask
 
 MOST_LINES = 8  # of names
-FARTHEST = 24  # lines above the first row, within which names are looked for...
-FARTHEST_FIRST = 5  # ...and within which the lowest of them must lie
+WIDEST_GAP = 5  # lines above the first row, beyond which a blank line or a title ends the search for names
 NEAR = 4  # lines above a line of numbers, within which a line of words makes it a row
 MOST_COLUMNS = 0.8  # the share of the columns that such a line of words names
 COMPARED = 50  # rows, with which a line of numbers is compared
@@ -46,11 +45,11 @@ def lines_above(pattern: Pattern, first: int, start: int) -> list[int]:
     # A title is in the first column, and would pass for a name there.
     columns = pattern.valued[pattern.valued > 0] if len(pattern.valued) > 1 else pattern.valued
     lines: list[int] = []
-    for at in reversed(range(max(start, first - FARTHEST), first)):
+    for at in reversed(range(max(start, first - MOST_LINES - WIDEST_GAP), first)):
         is_over_values = (pattern.grid.kinds[columns, at] > cells.MISSING).any()
         if is_over_values or (not lines and pattern.filled[at] > 1):
             lines.insert(0, at)
-        elif any(_names_most_columns(pattern, line) for line in lines) or (not lines and first - at > FARTHEST_FIRST):
+        elif any(_names_most_columns(pattern, line) for line in lines) or first - at > WIDEST_GAP:
             break
     return lines[-MOST_LINES:]
 
@@ -72,7 +71,9 @@ def is_not_a_row(pattern: Pattern, at: int, below: Ints, start: int) -> bool:
     if _is_under_names(pattern, at, start):
         return _numbers_the_named_columns(pattern, at, rows)
     is_shorter = (pattern.grid.lengths[rows] > pattern.grid.lengths[at]).all()
-    return bool(pattern.words[at] or is_shorter) or _numbers_are_names(pattern, at, rows)
+    if pattern.words[at] or is_shorter:
+        return not labels.is_usual(pattern, at, rows)
+    return _numbers_are_names(pattern, at, rows)
 
 
 def _is_under_names(pattern: Pattern, at: int, start: int) -> bool:
@@ -85,8 +86,9 @@ def _numbers_the_named_columns(pattern: Pattern, at: int, rows: Ints) -> bool:
     values, body = _numbers(pattern, at, rows)
     if len(values) >= SHORT_SERIES and _are_years(values, body):
         return True
-    is_unlike = labels.differs(pattern, at, rows) or _are_whole_over_decimals(values, body)
-    return len(values) >= EVEN_SERIES and _count_up(values, body) and is_unlike
+    if len(values) >= EVEN_SERIES and _count_up(values, body):
+        return labels.differs(pattern, at, rows) or _are_whole_over_decimals(values, body)
+    return False
 
 
 def _numbers_are_names(pattern: Pattern, at: int, rows: Ints) -> bool:
@@ -138,4 +140,4 @@ def _count_up(values: Floats, body: Floats) -> bool:
 
 
 def _are_whole_over_decimals(values: Floats, body: Floats) -> bool:
-    return len(values) > 0 and is_whole(values) and bool((body == np.rint(body)).mean() < 0.5)
+    return is_whole(values) and bool((body == np.rint(body)).mean() < 0.5)

@@ -11,7 +11,6 @@ from mvlib.typing import Ints
 COMPARED = 50  # rows from each end of the table
 MOST_COLUMNS = 5  # of labels
 NEARLY_ALL = 0.9
-FEWEST_ROWS = 2  # that show how rows are labelled
 
 _DIGITS = re.compile(r"\d+")
 
@@ -34,7 +33,7 @@ def is_usual(pattern: Pattern, at: int, rows: Ints) -> bool:
 def differs(pattern: Pattern, at: int, rows: Ints) -> bool:
     """Whether a line has no label where the rows have one, or no digit in it where all of theirs have one."""
     own = label(pattern, at)
-    if pattern.key is None or len(rows) < FEWEST_ROWS or _DIGITS.search(own):
+    if pattern.key is None or _DIGITS.search(own):
         return False
     others = _labels(pattern, pattern.key, rows)
     has_what_it_lacks = _DIGITS.search if own else bool

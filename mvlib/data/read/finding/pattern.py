@@ -115,8 +115,8 @@ class Pattern:
 
     @lazy
     def full(self) -> Mask:
-        """The lines that plainly are rows: they have half the usual values or more, and no more words than values."""
-        return (2 * self.fits >= max(self.typical, 1)) & (self.fits >= self.words)
+        """The lines that plainly are rows: they have half the usual values or more."""
+        return 2 * self.fits >= max(self.typical, 1)
 
     @lazy
     def several(self) -> Mask:
@@ -131,9 +131,7 @@ class Pattern:
     @lazy
     def sparse(self) -> Mask:
         """The lines that could be rows with many missing cells."""
-        outside = count(self.grid.kinds, DATE, PLAIN, np.flatnonzero(self.kinds == BLANK))
-        has_labels = self.several & (outside == 0)
-        sparse = (self.words == 0) & ((self.fits > 0) | has_labels)
+        sparse = (self.words == 0) & ((self.fits > 0) | self.several)
         if self.grid.separator == " " and self.width >= WIDE_TABLE:
             return sparse & (self.grid.lengths > FEW_CELLS)
         return sparse

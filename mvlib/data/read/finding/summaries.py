@@ -91,7 +91,7 @@ def _at_the_foot(pattern: Pattern, rows: Ints, named: dict[int, str]) -> list[in
         # Lines between this row and the one before it may be subtotals.
         is_set_off = k >= first_apart or rows[k - 1] in found or any(rows[k - 1] < line < at for line in named)
         is_near_the_end = k >= len(rows) - UNMARKED_ROWS
-        if not (is_set_off or at in named or pattern.words[at] or is_near_the_end):
+        if not (is_set_off or at in named or is_near_the_end):
             continue
         body = _without(rows[:k], found)
         has_another_shape = is_set_off and _is_labelled_as_no_row(pattern, rows[k:], body, named)
