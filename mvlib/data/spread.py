@@ -128,7 +128,7 @@ def _describes_names(data: pd.DataFrame, names: str, column: str) -> bool:
 
 def long_form(data: pd.DataFrame, variables: Sequence[str]) -> Long | None:
     """How a table is long, if it is: its one measured column is named by a text column, once for each key."""
-    if len(variables) > MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:
+    if len(variables) > MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:  # to save time
         return None
     head = data.iloc[:SAMPLE_ROWS]
     levels = head.nunique()

@@ -85,7 +85,10 @@ def test_the_names_are_found(top, rows, names):
         ("Z,1.5,2.5,3.5\n", words()),
         ("Z,7,2,4\n", words()),
         ("Z,7,9\n", words(width=2)),
-        ("Z,7.5,9.5\n", body(width=2, values=-np.sort(-VALUES))),
+        (
+            "Z,7.5,9.5\n",
+            body(width=2, values=np.round(VALUES[:, :1] * [1, 1] + [[0, 1], [1, 0], [0, 0], [0, 0]] * 10, 1)),
+        ),
         ("2024-01-01,1,2\n", body(9, 2, "2024-01-1{}", 0)),
         ("S99,ERR,2.5,4.5\n", body()),
         ("Z,7.5,2.5,4.5\n", body()),
@@ -154,6 +157,7 @@ def test_a_close_choice_of_names_is_mentioned_unless_it_was_given():
         ("id;a\n" + body().replace(",", ";"), ["id", "a", "Column 3", "Column 4"]),
         ("a,b\n" + body(width=2, label="").replace("\n", ",checked\n"), ["a", "b", "Column 3"]),
         ("day a\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in (1, 2, 3, 4)]),
+        ("day a\n" + body(9, 3, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in range(1, 6)]),
         ("a b\n" + body(width=2, label="x").replace(",", " "), [f"Column {k}" for k in (1, 2, 3)]),
         ("day a b\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), ["day", "time", "a", "b"]),
     ],
@@ -264,10 +268,6 @@ def test_long_lines_are_quoted_in_part():
     assert note.brief == "Left out lines 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more, above the table."
 
 
-def test_the_excerpt_has_no_gap_of_one_line():
-    assert [line.number for line in read("id,a,b,c\n" + body(7)).reading.excerpt] == list(range(1, 9))
-
-
 def test_a_long_file_has_an_excerpt_of_its_two_ends():
     numbers = [line.number for line in read("id,a,b,c\n" + body(40)).reading.excerpt]
     assert numbers == [1, 2, 3, 4, 39, 40, 41]
@@ -292,6 +292,7 @@ def test_the_first_column_takes_no_title_or_cell_for_its_name(text, first):
 
 def test_a_table_beside_the_main_one_keeps_its_own_names():
     assert list(mv.read_table(FILES / "bp_side.xlsx").data)[-3:] == ["Limit", "Low", "High"]
+    assert list(read(",A,,,,\nid,x,y,,x,y\n" + body(width=2).replace("\n", ",,1.5,2.5\n")).data)[-2:] == ["x", "y"]
 
 
 def test_a_first_row_given_above_the_names_leaves_none():
@@ -318,7 +319,7 @@ def test_only_tables_with_numbers_and_several_rows_are_offered():
     assert len(mv.read_table(grids["text"]).reading.tables) == 1
 
 
-def test_a_sheet_that_is_too_large_is_named_if_another_has_a_table():
+def test_a_sheet_beyond_the_limits_is_named_if_another_has_a_table():
     def grid_of(sheet):
         if sheet == "huge":
             raise mv.LimitError("It is too large.")

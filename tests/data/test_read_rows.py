@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mvlib as mv
-from mvlib.data.read.finding import summaries
+from mvlib.data.read.finding import pattern, summaries
 
 FILES = Path(__file__).parents[1] / "faults" / "reading"
 PEOPLE = "Ann Bob Cy Dee Eve Fay Gus Hal Ida Jo Kim Lou Mo Ned Oz Pat Quin Ray Sue Uma".split()  # noqa: SIM905
@@ -320,3 +320,22 @@ def test_a_label_with_a_space_gives_no_shifted_values(text):
 
 def test_a_line_between_spaces_is_quoted_as_it_is():
     assert "'Total 9 13'" in read("g a b\nx 1 2\ny 3 7\nz 5 4\nTotal 9 13\n").doubts[0]
+
+
+def test_a_line_about_the_station_is_no_row():
+    wide = "".join(line("", [*row] * 4)[1:] for row in VALUES)
+    assert rows("37.7,105.9,2317,version,1\n" + wide) == 12
+
+
+def test_a_blank_line_ends_rows_whose_labels_have_gaps():
+    assert rows(NAMES + NAMED.replace("Cy,", ",").replace("Dee,", ",").replace("Eve,", ",") + "\nVic,171.5,,\n") == 12
+
+
+def test_dates_label_the_rows_even_beside_a_column_of_text():
+    text = "day,a,b,c,sky\n" + DATED + "2024-01-13,171.5,,,\n"
+    assert rows(text) == 13
+
+
+def test_a_long_wide_grid_is_counted_like_a_short_one(monkeypatch):
+    monkeypatch.setattr(pattern, "LONG_GRID", 2)
+    assert rows("".join(line("", [*row] * 100)[1:] for row in VALUES)) == 12

@@ -76,7 +76,7 @@ def _is_only_words(pattern: Pattern, at: int) -> bool:
 def _has_one_word_for_values(pattern: Pattern, at: int) -> bool:
     """Such as ERR or BDL in several columns. A unit is not such a word."""
     words = {cell for cell in pattern.over_values(at) if not is_number(cell)}
-    return len(words) == 1 and not re.fullmatch(UNIT, words.pop())
+    return pattern.words[at] > 1 and len(words) == 1 and not re.fullmatch(UNIT, words.pop())
 
 
 def rows_between(pattern: Pattern, first: int, last: int) -> Ints:

@@ -20,8 +20,8 @@ COMPARED = 50  # rows, with which a line of numbers is compared
 SKIPPED = 10  # one part in this many of the lines below it is passed over, since those may be names too
 YEARS = (1800, 2100)
 NEAR_YEARS = (1550, 2350)  # measurements that mostly lie in this range are not told from years
-SHORT_SERIES = 3  # numbers in order, which is some evidence of names...
-EVEN_SERIES = 4  # ...and enough evidence, if the steps are even...
+FEWEST_YEARS = 3  # under a line of names, to be more than a row
+EVEN_SERIES = 4  # numbers in order, which are enough evidence of names if their steps are even...
 LONG_SERIES = 7  # ...or if there are this many
 RARE = 0.3  # of the rows
 SMALL_TABLE = 30  # rows: a table of counts has fewer
@@ -84,7 +84,7 @@ def _is_under_names(pattern: Pattern, at: int, start: int) -> bool:
 def _numbers_the_named_columns(pattern: Pattern, at: int, rows: Ints) -> bool:
     """Under a line of names, a line of numbers is a row unless it gives years or counts the columns."""
     values, body = _numbers(pattern, at, rows)
-    if len(values) >= SHORT_SERIES and _are_years(values, body):
+    if len(values) >= FEWEST_YEARS and _are_years(values, body):
         return True
     if len(values) >= EVEN_SERIES and _count_up(values, body):
         return labels.differs(pattern, at, rows) or _are_whole_over_decimals(values, body)
@@ -97,7 +97,7 @@ def _numbers_are_names(pattern: Pattern, at: int, rows: Ints) -> bool:
     if len(values) < 2:
         return False
     label_differs = labels.differs(pattern, at, rows)
-    in_order = len(values) >= SHORT_SERIES and _in_order(values) and _in_order(body).mean() < 0.5
+    in_order = len(values) > 2 and _in_order(values) and _in_order(body).mean() < 0.5
     steps = np.diff(values)
     has_labels = pattern.key is not None and pattern.kinds[pattern.key] == cells.TEXT
     strong_signs = [

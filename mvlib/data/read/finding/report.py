@@ -139,7 +139,6 @@ def excerpt(grid: Grid, layout: Layout) -> tuple[Line, ...]:
     shown.update(range(first - 1, first + EXCERPT_LINES))
     shown.update(range(last + 1 - EXCERPT_LINES, last + 1 + EXCERPT_LINES))
     shown.update(line for at in layout.headers for line in (at - 1, at, at + 1))
-    shown.update([at + 1 for at in shown if at + 2 in shown])  # a gap of one line saves no room
     return tuple(_line(grid, layout, at) for at in sorted(shown) if 0 <= at < count)
 
 
