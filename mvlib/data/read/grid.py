@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,23 +12,39 @@ import pyarrow as pa
 from mvlib.data.read import cells
 from mvlib.typing import Floats, Ints
 
+# The blocks of a grid this wide are split by Python and not by Arrow, so a second thread gains nothing.
+WIDE = 100
+_THREADS = 2
+# A column of measurements shows a fraction within this many cells.
+_FIRST_CELLS = 9
+
 
 class Block(NamedTuple):
     """Consecutive rows: their cells, and each row's line number and count of cells."""
 
     pieces: list[pa.Array | None]
-    """An array for each column, or one for all of them, column after column."""
+    """An array for each column, or one for all of them, column after column. None stands for text not kept."""
     lines: Ints
     lengths: Ints
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]] | pa.ListArray, lines: Ints, width: int) -> "Block":
+        """Rows of any length, cut or filled up to `width` cells."""
         lists = pa.array(rows, pa.list_(pa.string()))
-        starts, lengths = lists.offsets.to_numpy()[:-1], lists.value_lengths().to_numpy()
-        places = np.arange(width, dtype=np.int32)[:, None]
-        return cls(
-            [lists.values.take(pa.array((starts + places).ravel(), mask=(places >= lengths).ravel()))], lines, lengths
-        )
+        starts = lists.offsets.to_numpy()[:-1]
+        lengths = lists.value_lengths().to_numpy()
+        columns = np.arange(width, dtype=np.int32)[:, None]
+        places = pa.array((starts + columns).ravel(), mask=(columns >= lengths).ravel())
+        return cls([lists.values.take(places)], lines, lengths)
+
+    def text(self, column: int) -> pa.Array | None:
+        """One column's cells, if the block has their text."""
+        height = len(self.lines)
+        first = self.pieces[0]
+        if len(self.pieces) == 1 and first is not None:
+            part = first[column * height : (column + 1) * height]
+            return part if len(part) else None
+        return self.pieces[column] if column < len(self.pieces) else None
 
 
 class Grid:
@@ -43,69 +60,95 @@ class Grid:
     def __init__(
         self, read: Callable[[int], Block], heights: Sequence[int], width: int, mark: str | None, lean: bool = False
     ) -> None:
-        self.width, self.mark, starts = width, mark, np.cumsum([0, *heights])
-        self.kinds, self.values = np.zeros((width, starts[-1]), np.uint8), np.empty((width, starts[-1]))
+        self.width = width
+        self.mark = mark
+        self.kinds = np.zeros((width, sum(heights)), np.uint8)
+        self.values = np.empty((width, sum(heights)))
+        self._starts = np.cumsum([0, *heights])
 
-        def classify(k: int) -> Block:
-            block = read(k)
-            rows = slice(starts[k], starts[k] + len(block.lines))
-            for j, piece in enumerate(block.pieces):
-                kinds, values = (part.reshape(-1, len(block.lines)) for part in cells.classify(piece, mark))
-                columns = slice(j, j + len(kinds))
-                self.kinds[columns, rows], self.values[columns, rows] = kinds, values
-                if lean and 0 < k < len(heights) - 1 and _are_decimals(kinds, values):
-                    block.pieces[j] = None
-            self.values[columns.stop :, rows] = np.nan
-            return block
+        load = partial(self._load, read, lean)
+        if len(heights) == 1 or width >= WIDE:
+            self._blocks = list(map(load, range(len(heights))))
+        else:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                self._blocks = list(pool.map(load, range(len(heights))))
+        self.lines = np.concatenate([block.lines for block in self._blocks])
+        self.lengths = np.concatenate([block.lengths for block in self._blocks])
+        if len(self.lines) < sum(heights):
+            self._close_gaps()
 
-        with ThreadPoolExecutor(2) as pool:
-            self._blocks = list((pool.map if len(heights) > 1 and width < 100 else map)(classify, range(len(heights))))
-        self._starts = np.cumsum([0, *(len(block.lines) for block in self._blocks)])
-        _, lines, lengths = zip(*self._blocks, strict=True)
-        self.lines, self.lengths = np.concatenate(lines), np.concatenate(lengths)
-        if len(self.lines) < starts[-1]:  # some cells span several lines
-            used = np.concatenate([start + np.arange(len(part)) for start, part in zip(starts, lines, strict=False)])
-            self.kinds, self.values = self.kinds[:, used], self.values[:, used]
+    def _load(self, read: Callable[[int], Block], lean: bool, k: int) -> Block:
+        """Read block `k`, and enter its kinds and values."""
+        block = read(k)
+        height = len(block.lines)
+        rows = slice(self._starts[k], self._starts[k] + height)
+        # Names and totals lie in the first block and the last, and are quoted as they are written.
+        is_inner = 0 < k < len(self._starts) - 2
+        done = 0
+        for at, piece in enumerate(block.pieces):
+            kinds, values = cells.classify(piece, self.mark)
+            kinds = kinds.reshape(-1, height)
+            values = values.reshape(-1, height)
+            self.kinds[done : done + len(kinds), rows] = kinds
+            self.values[done : done + len(kinds), rows] = values
+            done += len(kinds)
+            if lean and is_inner and _are_decimals(kinds, values):
+                block.pieces[at] = None
+        self.values[done:, rows] = np.nan
+        return block
 
-    def row(self, at: int, most: int = 10**6) -> list[str]:
-        """One row's cells, without padding."""
+    def _close_gaps(self) -> None:
+        """Where cells span several lines, a block has fewer rows than were set aside for it."""
+        heights = [len(block.lines) for block in self._blocks]
+        used = np.concatenate([self._starts[k] + np.arange(height) for k, height in enumerate(heights)])
+        self.kinds = self.kinds[:, used]
+        self.values = self.values[:, used]
+        self._starts = np.cumsum([0, *heights])
+
+    def row(self, at: int, most: int | None = None) -> list[str]:
+        """One row's cells, or the first `most` of them, without padding."""
         k = int(np.searchsorted(self._starts, at, "right")) - 1
         block = self._blocks[k]
-        if len(block.pieces) == 1 and (flat := block.pieces[0]) is not None:
-            texts = flat[int(at - self._starts[k]) :: len(block.lines)].to_pylist()
+        first = block.pieces[0]
+        if len(block.pieces) == 1 and first is not None:
+            texts = first[int(at - self._starts[k]) :: len(block.lines)].to_pylist()[:most]
         else:
-            texts = [self._cells(k, column, np.array([at]))[0].as_py() for column in range(min(self.width, most))]
-        return [(text or "").strip(cells.PADDING) for text in texts[:most]]
+            texts = [self._cells(k, column, np.array([at]))[0].as_py() for column in range(self.width)[:most]]
+        return [(text or "").strip(cells.PADDING) for text in texts]
 
     def column(self, at: int, rows: Ints) -> pd.Series:
         """A column's cells in these rows, which are in order, as they are written."""
-        bounds = np.searchsorted(rows, self._starts)
-        parts = [self._cells(k, at, rows[bounds[k] : bounds[k + 1]]) for k in np.flatnonzero(np.diff(bounds)).tolist()]
+        rows_by_block = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
+        parts = [self._cells(k, at, its_rows) for k, its_rows in enumerate(rows_by_block) if len(its_rows)]
         return pd.Series(pd.array(pa.chunked_array(parts, pa.large_string()), "str"), copy=False)
 
     def _cells(self, k: int, column: int, rows: Ints) -> pa.Array:
-        pieces, height = self._blocks[k].pieces, len(self._blocks[k].lines)
+        """A column's cells in these rows, which all lie in block `k`."""
         if column >= self.width:
             return pa.nulls(len(rows), pa.large_string())
-        flat = len(pieces) == 1
-        piece, start = (pieces[0], column * height) if flat else ([*pieces, None][min(column, len(pieces))], 0)
-        if piece is None:
-            piece = pa.array(self.values[column, rows], from_pandas=True)
-        else:
-            piece = piece[start : start + height] if len(rows) == height else piece.take(start + rows - self._starts[k])
-        return piece.cast(pa.large_string())
+        text = self._blocks[k].text(column)
+        if text is None:
+            text = pa.array(self.values[column, rows], from_pandas=True)
+        elif len(rows) < len(text):
+            text = text.take(rows - self._starts[k])
+        return text.cast(pa.large_string())
 
 
 def _are_decimals(kinds: np.ndarray, values: Floats) -> bool:
     """Whether the values say all that the text does: it has no words, and no whole numbers, which may be codes."""
-    is_decimal = (np.rint(values[:, :9]) != values[:, :9]).any(axis=1)
-    return bool(is_decimal.all() and not ((kinds > cells.BLANK) & (kinds < cells.PLAIN)).any())
+    first = values[:, :_FIRST_CELLS]
+    has_fractions = (np.rint(first) != first).any(axis=1).all()
+    return bool(has_fractions and not np.any((kinds > cells.BLANK) & (kinds < cells.PLAIN)))
 
 
 def as_slice(rows: Ints) -> Ints | slice:
     """Rows in order, as a slice if they are consecutive, since that copies nothing."""
-    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+    if rows[-1] - rows[0] < len(rows):
+        return slice(rows[0], rows[-1] + 1)
+    return rows
 
 
 def sample(rows: Ints, most: int = 500) -> Ints:
-    return rows[:: len(rows) // most + 1]
+    """At most `most` of the rows, evenly spread."""
+    step = len(rows) // most + 1
+    return rows[::step]
