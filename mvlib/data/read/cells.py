@@ -49,7 +49,7 @@ _DAY_FORMS = [
 ]
 TIME_AFTER_DAY = r",?[ T]+[0-9]{1,2}:[0-9]{2}.*"
 DAY = rf"(?:{'|'.join(_DAY_FORMS)})(?:{TIME_AFTER_DAY})?"
-_TIME = r"(?:-?[0-9]+ days?,? )?[-+]?[0-9]{1,4}:[0-9]{2}(?::[0-9]{2})*(?:[.,][0-9]+)?(?: ?[AP]M)?"
+_TIME = r"(?:-?[0-9]+ days?,? )?[-+]?[0-9]{1,4}:[0-9]{2}(?::[0-9]{2})*(?:[.,][0-9]+)?(?i: ?[AP]M)?"
 
 # A cast that fails is slow, so it is tried on this many cells first.
 _TRIAL_CELLS = 20

@@ -8,16 +8,35 @@ import numpy as np
 import pandas as pd
 
 from mvlib.data import roles
-from mvlib.data.read import cells, dates
-from mvlib.data.read.grid import Grid, as_slice, sample
+from mvlib.data.read import cells, dates, durations, magnitudes, ratings, strays
+from mvlib.data.read.column import Change, Column, Converted
+from mvlib.data.read.grid import Grid, as_slice
 from mvlib.data.read.numbers import Figures, decimal_marks
 from mvlib.errors import DataError
 from mvlib.notes import Note, listing
-from mvlib.typing import Floats, Ints
+from mvlib.typing import Ints
 
+_CODES_KEPT = "Leading zeros or very long digits mark codes, kept as text, in {columns}."
+_READ_AS_MISSING = "'{value}' was read as missing in {columns}."
+
+_ROLES_OF_TEXT = ("label", "group")
+# Numbers are looked for in a column if they are over this share of its cells. Its words then decide.
+_LEAST_SHARE_OF_NUMBERS = 0.1
+
+# A float holds whole numbers exactly up to here, which is enough for 15 digits.
+_LARGEST_EXACT = 2**53
+_SIXTEEN_DIGITS = 1e15
 _CODE = r"\s*(?:0[0-9]+|[0-9]{16,})\s*"
-_DATE_NAME = re.compile(r"(?i)date|datum|day|fecha|ymd|y+m+d+|日")
+_LONG_CELLS_TO_CHECK = 10
+
+_NAMES_A_DATE = re.compile(r"(?i)date|datum|day|fecha|ymd|y+m+d+|日")
+_EARLIEST_DAY = 1800_01_01
+_LATEST_DAY = 2199_12_31
+
+# Fewer than among numbers: "None" is an answer, and "-" may be a grade.
 _MISSING_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "."]
+_CODE_OF_PLACE = "[A-Z]{2,5}"
+_MOST_QUOTED_CHARACTERS = 60
 
 
 @dataclass
@@ -31,111 +50,185 @@ class Columns:
     strays: dict[str, pd.Series] = field(default_factory=dict)
     markers: dict[str, pd.Series] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
-    _changes: dict[str, list[str]] = field(default_factory=dict)
+    _changes: dict[Change, list[str]] = field(default_factory=dict)
 
     def read(self, grid: Grid, rows: Ints, columns: Mapping[str, int], void: Ints | None = None) -> str:
         """Add these columns of a grid, and return its decimal mark. The `void` rows, by position, have no values."""
         at = as_slice(rows)
-        kinds, values = grid.kinds[:, at], grid.values[:, at]
-        if void is not None and len(void):
-            kinds[:, void], values[:, void] = np.minimum(kinds[:, void], cells.MISSING), np.nan
-        clean = kinds.min(axis=1) == cells.PLAIN
-        figures = {
-            name: Figures.of(grid.column(j, rows[dressed]), values[j, kinds[j] == cells.PLAIN], grid.mark)
-            for name, j in columns.items()
-            if not clean[j] and (dressed := kinds[j] == cells.NUMBER).any() and self._may_be_numeric(name, kinds[j])
-        }
-        if self.decimal:
-            marks, usual = dict.fromkeys(figures, self.decimal), self.decimal
-        else:
-            marks, usual = decimal_marks(figures, grid.mark, grid.separator)
-        for name, j in columns.items():
-            if name in figures:
-                values[j, kinds[j] == cells.NUMBER] = figures[name].values(marks[name])
-            numeric = (clean[j] and name not in self.roles) or self._may_be_numeric(name, kinds[j])
-            if numeric and self._is_code(name, grid, j, rows, values[j]):
-                self._changed("Leading zeros or very long digits mark codes, kept as text, in", name)
-            elif numeric and (
-                clean[j] or self._keep_numbers(name, grid, j, rows, kinds[j], values[j], name in figures)
-            ):
-                for change in figures[name].changes(marks[name], usual) if name in figures else ():
-                    self._changed(change, name)
-                self.add(name, values[j])
-                continue
-            self._add_text(name, grid.column(j, rows), kinds[j])
-        return usual
+        kinds = grid.kinds[:, at]
+        values = grid.values[:, at]
+        if void is not None:
+            kinds[:, void] = np.minimum(kinds[:, void], cells.MISSING)
+            values[:, void] = np.nan
+        every = [Column(name, self.roles.get(name), grid, j, rows, kinds[j], values[j]) for name, j in columns.items()]
+
+        may_be_numbers = [column for column in every if column.role not in _ROLES_OF_TEXT]
+        converted = _ratings_and_durations(may_be_numbers)
+        numbers, mark = self._numbers(grid, [column for column in may_be_numbers if column.name not in converted])
+        converted |= numbers
+        for column in every:
+            if column.name not in converted or not self._add_numbers(column, converted[column.name]):
+                self._add_text(column)
+        return mark
 
     def add(self, name: str, values: np.ndarray) -> None:
         """Add a column of numbers, as integers or dates if that is what they are."""
-        if values.dtype.kind == "f" and roles.is_whole(values) and np.abs(values).max() < 2**53:
+        if values.dtype.kind == "f" and roles.is_whole(values) and np.abs(values).max() < _LARGEST_EXACT:
             values = values.astype(np.int64)
         self.data[name] = values
-        wanted = self.roles.get(name)
-        is_date = wanted == "date" or (wanted is None and 1.8e7 < values[0] < 2.2e7 and _DATE_NAME.search(name))
-        if is_date and (found := dates.from_numbers(pd.Series(values))) is not None:
-            self.data[name] = found
+        if self._is_meant_as_dates(name, values[0]):
+            found = dates.from_numbers(pd.Series(values))
+            if found is not None:
+                self.data[name] = found
 
     def finish(self) -> None:
-        self.notes += [Note(f"{change} {listing(names)}.") for change, names in self._changes.items()]
+        """Add the notes that several columns share, and check that the roles could be given."""
+        for change, names in self._changes.items():
+            sentence = change.sentence.format(columns=listing(names), value=change.value)
+            self.notes.append(Note(sentence, columns=names))
         for name, column in self.data.items():
             if self.roles.get(name) == "date" and column.dtype.kind != "M":
                 raise DataError(
                     f"Not every cell of {name} is a date. Write them as 2025-03-01, or choose another role."
                 )
 
-    def _changed(self, change: str, name: str) -> None:
-        self._changes.setdefault(change, []).append(name)
+    def _record(self, name: str, changes: list[Change]) -> None:
+        for change in changes:
+            self._changes.setdefault(change, []).append(name)
 
-    def _may_be_numeric(self, name: str, kinds: np.ndarray) -> bool:
-        if (role := self.roles.get(name)) in ("variable", "label", "group"):
-            return role == "variable"
-        return bool(10 * np.count_nonzero(kinds >= cells.NUMBER) > np.count_nonzero(kinds >= cells.TEXT))
+    def _is_meant_as_dates(self, name: str, first: float) -> bool:
+        if name in self.roles:
+            return self.roles[name] == "date"
+        return bool(_EARLIEST_DAY <= first <= _LATEST_DAY and _NAMES_A_DATE.search(name))
 
-    def _is_code(self, name: str, grid: Grid, j: int, rows: Ints, values: Floats) -> bool:
-        if self.roles.get(name) in ("variable", "date") or not roles.is_whole(values):
-            return False
-        text = grid.column(j, np.union1d(sample(rows), rows[np.abs(values) >= 1e15][:10]))
-        return bool(text.str.fullmatch(_CODE).any() and not text.str.contains("[0-9][.,][0-9]").any())
+    def _numbers(self, grid: Grid, columns: list[Column]) -> tuple[dict[str, Converted], str]:
+        """The values of those columns that may be numeric, and the decimal mark."""
+        for column in columns:
+            column.kinds[magnitudes.whole_amounts(column)] = cells.NUMBER
+        columns = list(filter(_may_be_numeric, columns))
+        figures = {column.name: Figures.of(column) for column in columns if column.has(cells.NUMBER)}
+        if self.decimal:
+            usual = self.decimal
+            marks = dict.fromkeys(figures, usual)
+        else:
+            marks, usual = decimal_marks(figures, grid.mark, grid.separator)
 
-    def _keep_numbers(
-        self, name: str, grid: Grid, j: int, rows: Ints, kinds: np.ndarray, values: Floats, dressed: bool
-    ) -> bool:
-        """Whether a column that also holds words is one of numbers. If so, those words are put on record."""
-        odd = np.flatnonzero(np.isnan(values) & (kinds != cells.BLANK))
-        words = grid.column(j, rows[odd]).str.strip().set_axis(odd + 1)
-        stray = kinds[odd] > cells.MISSING
-        if stray.any() and self.roles.get(name) != "variable":
-            uses, numbers = words[stray & (kinds[odd] < cells.NUMBER)].value_counts(), values[~np.isnan(values)]
-            levels = len(np.unique(numbers[:1000]))
-            # Doses such as 10 mg beside Placebo are groups. A short word repeated among measurements stands for none.
-            if levels <= (10 if dressed else 4) and 5 * uses[uses > 2].sum() >= len(values):
+        converted = {}
+        for column in columns:
+            changes = []
+            if column.name in figures:
+                mark = marks[column.name]
+                column.values[column.kinds == cells.NUMBER] = figures[column.name].values(mark)
+                changes = figures[column.name].changes(mark, usual)
+            if _holds_codes(column):
+                self._record(column.name, [Change(_CODES_KEPT)])
+            else:
+                converted[column.name] = Converted(column.values, changes)
+        return converted, usual
+
+    def _add_numbers(self, column: Column, converted: Converted) -> bool:
+        """Add a column as numbers, unless its words show that it is none. Returns whether it was added."""
+        if not column.is_plain:
+            words = strays.among(column, converted.values)
+            if words is None:
                 return False
-            tokens = [word for word in uses.index[uses > 2][:3] if len(word) <= 4 and not re.search(r"\d", word)]
-            stray &= ~words.isin(tokens).to_numpy()
-            # Labels of which many happen to be digits, such as tickets 3101 and PC 17599.
-            labels = roles.names_an_id(name) or (len(uses) > 5 and 5 * stray.sum() > len(numbers))
-            if labels or len(numbers) <= stray.sum():
-                return False
-            for token in tokens:
-                self._changed(f"'{token}' was read as missing in", name)
-        self.markers[name] = words[~stray]
-        if stray.any():
-            self.strays[name] = words[stray]
+            self._record(column.name, [Change(_READ_AS_MISSING, word) for word in words.for_missing])
+            self.markers[column.name] = words.markers
+            if len(words.strays):
+                self.strays[column.name] = words.strays
+        self._record(column.name, converted.changes)
+        self.add(column.name, converted.values)
         return True
 
-    def _add_text(self, name: str, written: pd.Series, kinds: np.ndarray) -> None:
-        """Without padding or missing markers. "None" is an answer, and NA among codes in capitals is a place."""
-        text = written.str.strip()
-        if kinds.min() < cells.TEXT and (missing := text.isin(_MISSING_TEXT)).any():
-            if text[~missing].dropna().str.fullmatch("[A-Z]{2,5}").all():
-                missing &= text != "NA"
-            self.markers[name] = text[missing & (text != "")].rename(lambda at: at + 1)
+    def _add_text(self, column: Column) -> None:
+        """Add a column as dates, or else as text without padding or markers of missing cells."""
+        text = column.written().str.strip()
+        if column.kinds.min() < cells.TEXT:
+            missing = _are_missing(text)
+            self.markers[column.name] = _by_row_number(text[missing & (text != "")])
             text = text.mask(missing)
-        found = dates.readings(text) if self.roles.get(name) not in ("label", "group") else []
-        if len(found) > 1 and self.day_first is None:
-            doubt = f"Dates in {name}, such as {text.dropna().iloc[0]}, could have the day or the month first"
-            self.notes.append(Note(f"{doubt}, so they stay as text.", "choice", columns=[name]))
-            if self.roles.get(name) == "date":
-                raise DataError(f"{doubt}. Choose the order of day and month.")
-            found = []
-        self.data[name] = found[0 if self.day_first else -1] if found else text
+        self.data[column.name] = text
+        if column.role in _ROLES_OF_TEXT:
+            return
+        found = dates.readings(text, self.day_first)
+        if len(found) == 1:
+            self._add_dates(column, text, found[0])
+        elif found:
+            self._leave_order_open(column, text.dropna().iloc[0])
+
+    def _add_dates(self, column: Column, text: pd.Series, found: dates.Dates) -> None:
+        name = column.name
+        self.data[name] = found.values
+        if found.guessed_year_first:
+            self.notes.append(_year_first(name, text[found.values.first_valid_index()]))
+        unread = text.notna() & found.values.isna()
+        if unread.any():
+            self.markers[name] = pd.concat([self.markers.get(name), _by_row_number(text[unread])])
+        bad = _by_row_number(text[unread & (column.kinds != cells.MISSING)])
+        if len(bad):
+            self.notes.append(_not_dates(name, bad))
+
+    def _leave_order_open(self, column: Column, example: str) -> None:
+        name = column.name
+        if column.role == "date":
+            raise DataError(
+                f"Dates in {name}, such as {example}, could have the day or the month first. "
+                "Choose the order of day and month."
+            )
+        sentence = f"Dates in {name}, such as {example}, could have the day or the month first, so they stay as text."
+        self.notes.append(Note(sentence, "choice", columns=[name]))
+
+
+def _ratings_and_durations(columns: list[Column]) -> dict[str, Converted]:
+    neighbours = durations.Neighbours(columns)
+    converted = {}
+    for column in columns:
+        if not column.is_plain:
+            found = durations.read(column, neighbours) or ratings.read(column)
+            if found:
+                converted[column.name] = found
+    return converted
+
+
+def _may_be_numeric(column: Column) -> bool:
+    if column.role == "variable":
+        return True
+    return column.count(cells.NUMBER) > _LEAST_SHARE_OF_NUMBERS * column.count(cells.TEXT)
+
+
+def _holds_codes(column: Column) -> bool:
+    """Whether whole numbers would lose something as numbers: a leading zero, or their last digits."""
+    if column.role in ("variable", "date") or not roles.is_whole(column.values):
+        return False
+    long = np.flatnonzero(np.abs(column.values) >= _SIXTEEN_DIGITS)[:_LONG_CELLS_TO_CHECK]
+    text = column.written(np.union1d(column.sample, long))
+    return bool(text.str.fullmatch(_CODE).any() and not text.str.contains("[0-9][.,][0-9]").any())
+
+
+def _are_missing(text: pd.Series) -> pd.Series:
+    missing = text.isin(_MISSING_TEXT)
+    # Among codes in capitals, NA is Namibia or North America.
+    if text[~missing].dropna().str.fullmatch(_CODE_OF_PLACE).all():
+        return missing & (text != "NA")
+    return missing
+
+
+def _by_row_number(text: pd.Series) -> pd.Series:
+    return text.set_axis(text.index + 1)
+
+
+def _year_first(name: str, example: str) -> Note:
+    sentence = (
+        f"Dates in {name}, such as {example}, were read with the year first. "
+        "If the year comes last, choose the order of day and month."
+    )
+    return Note(sentence, "choice", columns=[name])
+
+
+def _not_dates(name: str, bad: pd.Series) -> Note:
+    first = bad.iloc[0][:_MOST_QUOTED_CHARACTERS]
+    if len(bad) == 1:
+        sentence = f"{name}, row {bad.index[0]}: '{first}' is not a date, and counts as missing."
+    else:
+        sentence = f"{name}, rows {listing(bad.index)}: cells such as '{first}' are not dates, and count as missing."
+    return Note(sentence, "bad cells", rows=bad.index, columns=[name])

@@ -1,119 +1,182 @@
 """Numbers that their column must settle: decimal and thousands marks, signs, units and flags."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from mvlib.data.read import cells
+from mvlib.data.read import cells, magnitudes
+from mvlib.data.read.column import Change, Column
 from mvlib.errors import AmbiguousError
 from mvlib.typing import Floats
+
+_FLAGS_REMOVED = "Flags after the numbers, such as e or *, were removed from {columns}."
+_UNIT_REMOVED = "The unit {value} was removed from {columns}."
+_SIGN_REMOVED = "The sign {value} was removed from {columns}."
+_UNIT_PARTLY_REMOVED = "The unit {value} was removed from some cells of {columns}. The others had none."
+_SIGN_PARTLY_REMOVED = "The sign {value} was removed from some cells of {columns}. The others had none."
+_MULTIPLIED = "Letters after the numbers in {columns} were read as thousands (K), millions (M), billions (B) and so on."
+_THOUSANDS_MARK = "'{value}' was read as a thousands mark in {columns}."
+_UNUSUAL_MARK = "Unlike the rest of the file, '{value}' was read as the decimal mark in {columns}."
+
+_OTHER_MARK = {".": ",", ",": "."}
+_UNIT_AT_EITHER_END = rf"^[-+]?({cells.CURRENCY})|[0-9.] ?({cells.UNIT})$"
+_CELLS_TO_FIND_UNIT = 500
+
+# A cell such as 231 224 is two numbers if there are five others for each like it, and it is 20 times the largest.
+_OTHERS_FOR_EACH_SPACED = 5
+_TIMES_THE_LARGEST = 20
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Some of a column's cells without their units and flags, and which are numbers under each decimal mark."""
+    """A column's cells of the kind NUMBER, with only their digits, marks and signs left."""
 
     text: pd.Series
+    exponents: pd.Series | str
+    """What stands for each cell's K, M or B, such as e3."""
     valid: Mapping[str, pd.Series]
+    """Under each decimal mark, which cells are numbers."""
     plain: Floats
     """The column's other numbers, which needed no settling."""
     plain_mark: str | None
-    unit: str
-    partly: bool
-    """Whether some numbers lack the unit."""
-    flagged: bool
+    removed: list[Change]
 
     @classmethod
-    def of(cls, written: pd.Series, plain: Floats, plain_mark: str | None) -> "Figures":
-        tidied = pd.Series(cells.tidy(pa.chunked_array(written).combine_chunks()), dtype="str")
+    def of(cls, column: Column) -> Self:
+        plain = column.values[column.kinds == cells.PLAIN]
+        tidied = column.tidied(column.kinds == cells.NUMBER)
+        removed = []
         text = tidied.str.replace(rf"{cells.FLAG}$", "", regex=True)
-        flagged = not text.equals(tidied)
-        text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-        found = text.iloc[:: len(text) // 500 + 1].str.extract(rf"^[-+]?({cells.CURRENCY})|[0-9.] ?({cells.UNIT})$")
-        unit = next(iter(found.stack().dropna().mode()), "")
-        escaped = unit.replace("$", r"\$")
-        bare = text.str.replace(rf"^([-+]?){escaped} *| *{escaped}$", r"\1", regex=True) if unit else text
-        without = len(plain) + int((bare == text).sum())
-        # A unit on a few cells, such as "2 kg" among grams, may be there because they differ from the rest.
-        text, unit = (text, "") if unit.isalpha() and 2 * without >= len(plain) + len(text) else (bare, unit)
-        text = text.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]*[0-9])-$", r"-\1\2", regex=True)
+        if not text.equals(tidied):
+            removed.append(Change(_FLAGS_REMOVED))
+        text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # ($3)
+
+        exponents: pd.Series | str = ""
+        letters = magnitudes.letters(text)
+        if letters.notna().any():
+            if magnitudes.multiply(text, letters, plain):
+                text = magnitudes.without_letters(text, letters)
+                exponents = magnitudes.exponents(letters)
+                removed.append(Change(_MULTIPLIED))
+            elif letters.notna().all() and not plain.any():
+                text = magnitudes.without_letters(text, letters)
+                removed.append(Change(_UNIT_REMOVED, letters.iloc[0]))
+
+        text, unit_changes = _without_unit(text, len(plain))
+        text = text.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]*[0-9])-$", r"-\1\2", regex=True)  # $(3) and 3-
         valid = {mark: text.str.fullmatch(f"(?:{cells.number(mark)}|{cells.INFINITE})") for mark in ".,"}
-        return cls(text, valid, plain, plain_mark, unit, without > 0, flagged)
+        return cls(text, exponents, valid, plain, column.grid.mark, removed + unit_changes)
 
     def votes(self, mark: str) -> int:
         """How many cells make sense only with this decimal mark."""
-        plain = np.count_nonzero(self.plain != np.rint(self.plain)) if mark == self.plain_mark else 0
-        return int((self.valid[mark] & ~self.valid[other(mark)]).sum() + plain)
+        votes = np.count_nonzero(self.valid[mark] & ~self.valid[_OTHER_MARK[mark]])
+        if mark == self.plain_mark:
+            votes += np.count_nonzero(self.plain != np.rint(self.plain))
+        return int(votes)
 
     def ambiguous(self) -> pd.Series:
         """Which cells, like 1,234, have a different value under each mark."""
         return self.valid["."] & self.valid[","] & self.text.str.contains("[.,]")
 
     def values(self, mark: str) -> Floats:
+        """The numbers under this decimal mark, with NaN for a cell that is none."""
+        other = _OTHER_MARK[mark]
         valid = self.valid[mark]
-        if self.votes(other(mark)):
+        if self.votes(other):
             # In a column that uses both marks, nothing says that 1,234 is a thousand.
-            valid = valid & ~(self.ambiguous() & self.text.str.contains(other(mark), regex=False))
-        text = self.text.where(valid).str.replace(f"[ '+{other(mark)}]", "", regex=True)
-        text = text.str.replace(",", ".", regex=False).str.replace("[dD]", "e", regex=True).str.replace("∞", "inf")
-        values = text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan, copy=True)
-        # A rare 231 224 among three-digit numbers is two of them.
-        spaced = self.text.str.contains(r"\d \d").to_numpy()
-        rest = np.abs(np.r_[self.plain, values[~spaced]])
-        if spaced.any() and len(rest) >= 5 * spaced.sum():
-            values[spaced & (np.abs(values) / 20 > np.fmax.reduce(rest))] = np.nan
+            doubtful = self.ambiguous() & self.text.str.contains(other, regex=False)
+            valid = valid & ~doubtful
+        text = self.text.where(valid).str.replace(f"[ '+{other}]", "", regex=True)
+        text = text.str.replace(",", ".", regex=False)
+        text = text.str.replace("[dD]", "e", regex=True)
+        text = text.str.replace("∞", "inf", regex=False)
+        values = (text + self.exponents).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan, copy=True)
+        values[self._are_two_numbers(values)] = np.nan
         return values
 
-    def changes(self, mark: str, usual: str) -> list[str]:
-        """What was done to the numbers, as sentences that the column's name completes."""
-        changes = ["Flags after the numbers, such as e or *, were removed from"] if self.flagged else []
-        if self.unit:
-            source = " some cells, while the others had none, in" if self.partly else ""
-            changes.append(f"The {'unit' if self.unit.isalpha() else 'sign'} {self.unit} was removed from{source}")
-        if (self.valid[mark] & self.text.str.contains(other(mark), regex=False)).any():
-            changes.append(f"'{other(mark)}' was read as a thousands mark in")
+    def _are_two_numbers(self, values: Floats) -> np.ndarray:
+        spaced = self.text.str.contains(r"\d \d").to_numpy()
+        others = np.abs(np.concatenate([self.plain, values[~spaced]]))
+        if len(others) < _OTHERS_FOR_EACH_SPACED * spaced.sum():
+            return np.zeros(len(values), bool)
+        return spaced & (np.abs(values) / _TIMES_THE_LARGEST > np.fmax.reduce(others))
+
+    def changes(self, mark: str, usual: str) -> list[Change]:
+        """What was done to the numbers, given their decimal mark and the file's."""
+        changes = list(self.removed)
+        other = _OTHER_MARK[mark]
+        if self.text[self.valid[mark]].str.contains(other, regex=False).any():
+            changes.append(Change(_THOUSANDS_MARK, other))
         if mark != usual and self.votes(mark):
-            changes.append(f"Unlike the rest of the file, '{mark}' was read as the decimal mark in")
+            changes.append(Change(_UNUSUAL_MARK, mark))
         return changes
 
 
-def other(mark: str) -> str:
-    return "," if mark == "." else "."
+def _without_unit(text: pd.Series, plain_count: int) -> tuple[pd.Series, list[Change]]:
+    """Cells without their commonest unit or sign, in a column with `plain_count` other numbers."""
+    step = len(text) // _CELLS_TO_FIND_UNIT + 1
+    units = text.iloc[::step].str.extract(_UNIT_AT_EITHER_END).stack().dropna()
+    if units.empty:
+        return text, []
+    unit = units.mode().iloc[0]
+    bare = text.str.replace(rf"^([-+]?){re.escape(unit)} *| *{re.escape(unit)}$", r"\1", regex=True)
+    with_unit = int((bare != text).sum())
+    without_unit = plain_count + len(text) - with_unit
+    if not unit.isalpha():
+        return bare, [Change(_SIGN_PARTLY_REMOVED if without_unit else _SIGN_REMOVED, unit)]
+    # A unit on a few cells, such as "2 kg" among grams, may be there because they differ from the rest.
+    if with_unit <= without_unit:
+        return text, []
+    return bare, [Change(_UNIT_PARTLY_REMOVED if without_unit else _UNIT_REMOVED, unit)]
 
 
 def decimal_marks(
     columns: Mapping[str, Figures], known: str | None, separator: str | None
 ) -> tuple[dict[str, str], str]:
     """Each column's decimal mark, and the file's. A column's own cells decide, or else the rest of the file."""
-    marks = {
-        name: max(".,", key=found.votes) for name, found in columns.items() if found.votes(".") or found.votes(",")
-    }
-    shown = [*marks.values(), *([known] if known else [])]
+    marks = {}
+    for name, figures in columns.items():
+        best = max(".,", key=figures.votes)
+        if figures.votes(best):
+            marks[name] = best
+    shown = list(marks.values())
+    if known:
+        shown.append(known)
     usual = known or max(".,", key=shown.count)
+    file_agrees = len(set(shown)) == 1
     for name, figures in columns.items():
         if name not in marks:
-            marks[name] = usual if len(set(shown)) == 1 else _by_convention(name, figures, separator)
+            marks[name] = usual if file_agrees else _by_convention(name, figures, separator)
     return marks, usual
 
 
 def _by_convention(name: str, figures: Figures, separator: str | None) -> str:
+    """The decimal mark of a column such as 1,234 and 2,345, when nothing in the file shows it."""
     ambiguous = figures.ambiguous()
     if not ambiguous.any():
         return "."
     cell = figures.text[ambiguous].iloc[0]
     # 987 beside 1,234 suggests thousands: a program that writes three decimals writes them in every cell.
-    mixed = len(figures.plain) > 0 or not ambiguous.all()
-    if "," in cell and separator == "," and mixed:
+    suggests_thousands = len(figures.plain) > 0 or not ambiguous.all()
+    if "," in cell:
+        if separator == "," and suggests_thousands:
+            return "."
+        raise _ambiguous(name, cell, ",")
+    # A semicolon is the separator wherever the decimal mark is a comma.
+    if separator in (",", " ") or (separator != ";" and not suggests_thousands):
         return "."
-    if "." in cell and (separator in (",", " ") or (separator != ";" and not mixed)):
-        return "."
-    mark = "," if "," in cell else "."
-    small, large = cell.replace(",", "."), cell.replace(mark, "")
-    raise AmbiguousError(
+    raise _ambiguous(name, cell, ".")
+
+
+def _ambiguous(name: str, cell: str, mark: str) -> AmbiguousError:
+    small = cell.replace(",", ".")
+    large = cell.replace(mark, "")
+    return AmbiguousError(
         f"'{cell}' in {name} could be {small} or {large}, and nothing else in the file says which. "
         "Choose the decimal mark.",
-        {f"{cell} is {small}": {"decimal": mark}, f"{cell} is {large}": {"decimal": other(mark)}},
+        {f"{cell} is {small}": {"decimal": mark}, f"{cell} is {large}": {"decimal": _OTHER_MARK[mark]}},
     )

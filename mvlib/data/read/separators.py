@@ -14,6 +14,7 @@ _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\s*')
 _COMMA_NUMBER_OR_GAP = re.compile(rf"{cells.plain_number(',')}|\W*|NA")
 # 0,435 and -0,5 and 3,05: nobody writes two whole numbers like that.
 _SURELY_A_DECIMAL_COMMA = re.compile(r"^-?0,\d{3}|^-0,|,0\d")
+_TWO_NUMBERS = re.compile(r"\d\s+[-+.]?\d")
 _IS_NUMBER_WITH = {mark: re.compile(cells.number(mark)).fullmatch for mark in ".,"}
 
 # This much of a sample is enough to judge by.
@@ -53,7 +54,7 @@ def find_separator(lines: list[str]) -> str:
         return ";"
     scores = {separator: _score(lines, separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    if _spaces_do_better(lines, scores[best]):
+    if _spaces_do_better(lines, best, scores[best]):
         return " "
     return best if scores[best].lines else ","
 
@@ -78,7 +79,9 @@ def _is_one_column(lines: list[str]) -> bool:
     return may_be_one_name and any(map(_SURELY_A_DECIMAL_COMMA.search, lines))
 
 
-def _spaces_do_better(lines: list[str], rival: _Score) -> bool:
+def _spaces_do_better(lines: list[str], separator: str, rival: _Score) -> bool:
+    if _splits_cleanly(lines, separator, rival):
+        return False
     spaces = _score(lines, " ")
     if not rival.lines and spaces.lines == len(lines):
         return True
@@ -87,6 +90,13 @@ def _spaces_do_better(lines: list[str], rival: _Score) -> bool:
     rival_is_rare = 2 * rival.lines < spaces.lines
     digits_below_names = sum(map(_count_digits, lines[1:]))
     return rival_is_rare or spaces.all_digits > _NEARLY_ALL_DIGITS * digits_below_names
+
+
+def _splits_cleanly(lines: list[str], separator: str, score: _Score) -> bool:
+    """Whether every line has the same cells, and no cell two numbers. "5 - Agree" and "1 May 2024" are then cells."""
+    if score.lines < len(lines):
+        return False
+    return not any(_TWO_NUMBERS.search(cell) for line in lines for cell in split_line(line, separator))
 
 
 def _score(lines: list[str], separator: str) -> _Score:
@@ -104,7 +114,7 @@ def _score(lines: list[str], separator: str) -> _Score:
 
 def _is_one_number(cell: str, separator: str) -> bool:
     # Spaces between thousands go with decimal commas, so between commas "5 120" is two numbers.
-    if separator == "," and re.search(r"\d \d", cell):
+    if separator == "," and _TWO_NUMBERS.search(cell):
         return False
     return cells.is_number(cell)
 
