@@ -24,14 +24,26 @@ def numbers(rows: int, columns: int) -> pd.DataFrame:
     return pd.DataFrame(values, columns=[f"x{at}" for at in range(columns)])
 
 
+def label_columns(rows: int) -> Iterator[tuple[str, list[str]]]:
+    """Each kind of first column, and its cells. pandas leaves the times as text, while `read_table` parses them."""
+    rng = np.random.default_rng(0)
+    given = rng.choice(["Ann", "Ines", "José", "Karl", "Mary", "Nina", "Uwe"], rows)
+    family = rng.choice(["Chen", "Díaz", "Ito", "Miller", "Novak", "Rao"], rows)
+    yield "With a text label", [f"part {row}" for row in range(rows)]
+    yield "With quoted names", [f'"{last}, {first}"' for first, last in zip(given, family, strict=True)]
+    yield "With a group", rng.choice(["north", "middle", "south"], rows).tolist()
+    yield "With ISO times", pd.date_range("2020", periods=rows, freq="min").astype(str).tolist()
+
+
 def cases() -> Iterator[tuple[str, bytes, dict[str, str]]]:
     """Each case's name and file, and the options that plain pandas needs for it."""
     clean = numbers(1_000_000, 10).to_csv(index=False).encode()
     yield "Clean, 1M × 10", clean, {}
     yield "Semicolons, decimal commas", clean.replace(b",", b";").replace(b".", b","), {"sep": ";", "decimal": ","}
     header, *lines = clean.splitlines()
-    labelled = [b"name," + header, *(b"part %d,%s" % pair for pair in enumerate(lines))]
-    yield "With a text label", b"\n".join(labelled), {}
+    for name, labels in label_columns(len(lines)):
+        labelled = [f"{label},".encode() + line for label, line in zip(labels, lines, strict=True)]
+        yield name, b"\n".join([b"label," + header, *labelled]), {}
     lines[654_321] = b"jammed," + lines[654_321].partition(b",")[2]
     yield "One stray cell", b"\n".join([header, *lines]), {}
     yield "Small, 100 × 5", numbers(100, 5).to_csv(index=False).encode(), {}

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import mvlib as mv
+from mvlib.data.read.cells import classify
 from mvlib.errors import AmbiguousError
 
 FILES = Path(__file__).parents[1] / "faults" / "reading"
@@ -92,6 +94,8 @@ def test_a_given_decimal_mark_settles_every_column():
     [
         ("1,234|987", ",", [1234, 987]),
         ("$1,234|$987", ",", [1234, 987]),
+        ("1,234|987*", ",", [1234, 987]),
+        ("1,234|2,345|<1", "\t", None),
         ("1.234|2.345", "\t", [1.234, 2.345]),
         ("1,234|2,345", ",", None),
         ("1,234|987", "\t", None),
@@ -115,7 +119,15 @@ def test_spaces_between_thousands_are_doubted_only_if_rare_and_far_too_large():
     check(read("231|224|198|207|215|231 224"), [231, 224, 198, 207, 215, nan])
     check(read("931|824|798|907|815|1 224"), [931, 824, 798, 907, 815, 1224])
     check(read("231|224 000|198 500"), [231, 224_000, 198_500])
-    check(read("231|224|198|207|215|$231224"), [231, 224, 198, 207, 215, 231_224])
+
+
+def test_one_decimal_comma_does_not_outvote_many_points():
+    check(read(["0,435"] + ["0.5"] * 150), [nan] + [0.5] * 150)
+
+
+def test_stored_text_follows_the_given_decimal_mark():
+    file = io.BytesIO(pd.DataFrame({"x": ["1.234", "987"], "y": [1, 2]}).to_parquet())
+    check(mv.read_table(file, decimal=","), [1234, 987])
 
 
 def test_nan_is_a_marker_of_a_missing_cell_and_an_empty_cell_is_none():
@@ -123,9 +135,8 @@ def test_nan_is_a_marker_of_a_missing_cell_and_an_empty_cell_is_none():
     assert table.bad_cells(["x"])[["problem", "text"]].to_numpy().tolist() == [["missing", "NaN"], ["missing", ""]]
 
 
-def test_a_total_is_recognised_through_currency_signs():
-    text = "item,cost,tax\nA,$110,$21\nB,$230,$43\nC,$150,$36\nD,$310,$52\nTotal,$800,$152\n"
-    assert len(mv.read_table(text.encode()).data) == 4
+def test_numbers_with_signs_have_rough_values_by_which_totals_are_found():
+    assert classify(pa.array(["110,5 €", "-3 €"]), ",")[1].tolist() == [110.5, -3]
 
 
 @pytest.mark.parametrize("marker", ["NA", "n.a.", "None", "missing ", "#DIV/0!", "…", "欠測", "ＮＡ", "\\N"])
@@ -166,6 +177,10 @@ def test_other_words_are_strays_among_numbers(cells):
     assert set(table.bad_cells(["x"])["problem"]) == {"not a number"}
 
 
+def test_markers_do_not_make_groups_of_a_few_levels():
+    check(read("1|2|NA|NA|NA|1|2|oops"), [1, 2, nan, nan, nan, 1, 2, nan])
+
+
 def test_one_word_makes_labels_of_an_id_but_a_marker_does_not():
     assert is_text(read("101|102|103b|104", "sample_id"), "sample_id")
     check(read("101|102|NA|104", "sample_id"), [101, 102, nan, 104], "sample_id")
@@ -201,6 +216,7 @@ def test_stored_integers_keep_their_size():
 def test_among_text_an_empty_cell_and_a_marker_are_missing():
     table = read(["red", " ", "?", "blue"])
     check(table, ["red", nan, nan, "blue"])
+    assert table.bad_cells(["x"])["text"].tolist() == ["", "?"]
     assert table.as_written()["x"].isna().tolist() == [False, True, False, False]
 
 
@@ -333,26 +349,26 @@ NIGHT = "00:03:11|00:41:50|00:44:02|01:58:30|02:07:45|03:10:00"
 @pytest.mark.parametrize(
     ("cells", "values", "words"),
     [
-        ("25:04|19:45|22:10", [1504, 1185, 1330], "in their smaller unit"),
-        ("3:45|4:02|2:58", [225, 242, 178], "in their smaller unit"),
-        ("-0:05|12:10|9:30", [-5, 730, 570], "in their smaller unit"),
-        ("00:35:15|1:02:03.5|00:41:21", [2115, 3723.5, 2481], "as seconds."),
-        ("125:10:00|98:00:00|12:30:00", [450_600, 352_800, 45_000], "as seconds."),
+        ("25:04|19:45|22:10", [1504, 1185, 1330], "as minutes if they are hours and minutes."),
+        ("3:45|4:02|2:58", [225, 242, 178], "as minutes if they are hours and minutes."),
+        ("-0:05|12:10|9:30", [-5, 730, 570], "as minutes if they are hours and minutes."),
+        ("00:35:15|1:02:03.5|00:41:21", [2115, 3723.5, 2481], "were read as seconds."),
+        ("125:10:00|98:00:00|12:30:00", [450_600, 352_800, 45_000], "were read as seconds."),
         ("58:30|1:02:03|49:10", [3510, 3723, 2950], "Those with one colon count as minutes and seconds."),
-        ("1:02,5|1:10,25", [62.5, 70.25], "as seconds."),
-        ("59.87|58.20|1:00.12|57.95|75.5", [59.87, 58.2, 60.12, 57.95, nan], "as seconds."),
-        ("1:30|45|2:10|DNF|3:05", [90, nan, 130, nan, 185], "in their smaller unit"),
-        ("1 day, 2:00:00|13:00:00|-1 day, 23:55:00", [93_600, 46_800, -300], "as seconds."),
-        ("23:10|38:31:00|1:05:12", [1390, 2311, 3912], "Those with one colon"),
-        ("23:10|38:31:07|26:05:00", [1390, 138_667, 93_900], "Those with one colon"),
-        ("25:00:00|30:10:00|41:20:00", [90_000, 108_600, 148_800], "as seconds."),
-        ("25:00:00|3:10:07|4:20:00", [90_000, 11_407, 15_600], "as seconds."),
+        ("1:02,5|1:10,25", [62.5, 70.25], "were read as seconds."),
+        ("59.87|58.20|1:00.12|57.95|75.5|2 min", [59.87, 58.2, 60.12, 57.95, nan, nan], "were read as seconds."),
+        ("1:30|45|2:10|DNF|3:05", [90, nan, 130, nan, 185], "as minutes if they are hours and minutes."),
+        ("1 day, 2:00:00|13:00:00|-1 day, 23:55:00", [93_600, 46_800, -300], "were read as seconds."),
+        ("25:10|38:31:00|1:05:12", [1510, 2311, 3912], "count as minutes and seconds."),
+        ("23:10|38:31:07|26:05:00", [1390, 138_667, 93_900], "count as minutes and seconds."),
+        ("25:00:00|30:10:00|41:20:00", [90_000, 108_600, 148_800], "were read as seconds."),
+        ("25:00:00|3:10:07|4:20:00", [90_000, 11_407, 15_600], "were read as seconds."),
     ],
 )
 def test_durations_become_numbers_in_a_unit_that_is_named(cells, values, words):
     table = read(cells)
     check(table, values)
-    assert words in notes_on(table)[0]
+    assert notes_on(table)[0].endswith(words)
 
 
 def test_a_column_of_durations_is_a_variable():
@@ -360,9 +376,9 @@ def test_a_column_of_durations_is_a_variable():
     assert (table.variables, table.label, table.data.loc[1, "time"]) == (["km", "kcal", "time"], None, 2115)
 
 
-def test_stored_durations_are_seconds_even_in_even_steps():
-    table = parquet(start=pd.to_timedelta(range(8, 14), "h"), y=[1, 2, 4, 3, 9, 5])
-    check(table, [3600 * hour for hour in range(8, 14)], "start")
+def test_stored_durations_are_seconds_however_long():
+    hours = [9, 14, 8, 21, 11, 12]
+    check(parquet(x=pd.to_timedelta(hours, "h"), y=[1, 2, 4, 3, 9, 5]), [3600 * hour for hour in hours])
 
 
 @pytest.mark.parametrize(
@@ -383,8 +399,9 @@ def test_results_are_durations(cells, name, beside):
 @pytest.mark.parametrize(
     ("cells", "name", "beside"),
     [
-        ("1:05 PM|2:30 AM|1:45 pm", "time", {}),
+        ("1:05 AM|2:30 AM|1:45 am", "time", {}),
         ("00:00:00|00:00:10|00:00:10|00:00:20|00:00:20|00:00:31|00:00:40", "elapsed", {}),
+        ("21:00:00|22:00:00|23:00:00|1 day, 0:00:00|1 day, 1:00:00", "time", {}),
         ("00:05|00:04|00:03|00:02|00:01", "time", {}),
         (SURVEY, "time", {}),
         ("13:08|10:29|18:30|08:15|20:33|10:37", "time", {"rank": range(1, 7)}),
@@ -393,16 +410,30 @@ def test_results_are_durations(cells, name, beside):
         ("|".join(reversed(NIGHT.split("|"))), "time", {"day": ["2024-03-01"] * 6}),
         ("05:12|04:48|06:31", "sunrise", {}),
         ("1:10|1:20|1:40|" * 3 + "1:10", "dilution", {}),
-        ("78:65|54:49|81:77|66:58", "final", {}),
+        ("78:65|54:49|61:47|66:58", "final", {}),
         ("38:31:00|41:05:00|31:21:00|1:05:12|18:20:00", "time", {}),
     ],
     ids=[
-        *["AM and PM", "logger", "newest first", "survey", "unsorted", "past midnight", "beside dates", "backwards"],
+        *[
+            "AM and PM",
+            "logger",
+            "long run",
+            "newest first",
+            "survey",
+            "unsorted",
+            "past midnight",
+            "beside dates",
+            "backwards",
+        ],
         *["by name", "groups", "scores", "minutes saved as hours"],
     ],
 )
 def test_clocks_and_their_like_stay_text(cells, name, beside):
     assert is_text(read(cells, name, beside=beside), name)
+
+
+def test_dates_are_never_durations():
+    assert "Durations" not in " ".join(read("2024-02-01|2024-02-02", roles={"x": "variable"}).notes)
 
 
 def test_one_time_among_numbers_is_a_stray():
@@ -430,6 +461,7 @@ def test_the_role_variable_makes_numbers_of_clocks():
         ("2024-02-01T13:05:00+01:00|2024-07-02T13:05:00+02:00", "2024-02-01 12:05"),
         ("2024/02/01 13:05:07.25|2024/02/02", "2024-02-01 13:05:07.25"),
         ("2/1/2024 1:05 PM|2/13/2024 11:00:30 AM", "2024-02-01 13:05"),
+        ("01/02/2024 13:05:00+02:00|13/02/2024 13:05:00+02:00", "2024-02-01 13:05"),
         ("1 February 2024|3 Sept 2024", "2024-02-01"),
         ("Feb 1, 2024|Mar 3, 2024", "2024-02-01"),
         ("2024年2月1日|2024年3月3日", "2024-02-01"),

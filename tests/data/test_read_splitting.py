@@ -12,6 +12,7 @@ import mvlib as mv
 from mvlib.data.read import text as text_module
 from mvlib.data.read.separators import find_separator
 from mvlib.data.read.spaces import splitter
+from mvlib.data.read.splitting import cut
 from mvlib.data.read.text import text_grid
 
 
@@ -69,6 +70,10 @@ def test_text_with_zero_bytes_is_refused_as_binary():
         ("car,mpg,hp\nMazda 626,21,9\nFiat 128,32,6", ","),
         ("Run 4, day 2\nS01-2024 1.5 2\nS02-2024 2.5 7\nS03-2024 3.5 4", " "),
         ("x,y,z\nLot 17 A1234,1,2\nLot 18 A2345,3,4\nLot 19000 A3456,5,6\nLot 20000 A7890,7,8", ","),
+        ("Staff list\nAnn Lee,red\nBob Ray,blue", ","),
+        ("tags,x\nred;big,1.5\nblue;small,2.5", ","),
+        ("day\tanswer\n1 May 2024\t5 - Agree\n2 May 2024\t1 - Disagree", "\t"),
+        ("18.0 8\t307.0\n15.0 8\t350.0", " "),
         ("1,5 120,5\n2,5 130,5", " "),
         ("x;y\n1 200;3 400\n5 600;7 800", ";"),
     ],
@@ -141,8 +146,12 @@ def test_single_spaces_are_not_taken_for_alignment():
 
 
 def test_ragged_lines_with_double_spaces_are_split_at_any_space():
-    assert split("1  22.5  3\n100.25  2  31\n7.125  14.5  2")[0] == ["1", "22.5", "3"]
-    assert split("1  22.5  3     8\n100.25  2  31  9\n7.125  14.5    4 2")[0] == ["1", "22.5", "3", "8"]
+    assert split("Annabel  5\nBo  7.25\nCarlos  12")[0] == ["Annabel", "5"]
+    assert split("a  1  22.5  3\nb  100.25  2  31\nc  7.125  14.5  2")[0] == ["a", "1", "22.5", "3"]
+
+
+def test_a_short_line_of_numbers_is_still_split():
+    assert split("1 2 3 4\n5 6\n7 8 9 1")[1] == ["5", "6"]
 
 
 def test_comments_and_blank_lines_do_not_set_the_columns():
@@ -151,13 +160,31 @@ def test_comments_and_blank_lines_do_not_set_the_columns():
 
 
 def test_a_table_of_words_is_split_at_spaces():
-    assert split("hair eye\nred blue\nblack brown")[1] == ["red", "blue"]
+    assert split("hair eye\nred blue\nblack brown\n")[1] == ["red", "blue"]
 
 
-def test_a_quotation_mark_is_an_inch_between_spaces(small_blocks):
-    lines = long_lines("{k} {x}.5 {y}.25", 6000)
-    lines[5] = '5" 5.5 5.25'
-    assert len(read("part x y\n" + "\n".join(lines)).data) == 6000
+def test_a_quotation_spans_lines_except_between_spaces():
+    data = b'5" 1\nnail 2\n7" 3\n'
+    assert [len(cut(data, 1, separator)) for separator in ", "] == [1, 3]
+
+
+def test_an_inch_mark_does_not_spoil_a_download(monkeypatch):
+    monkeypatch.setattr(text_module, "BLOCK_BYTES", 100)
+    text = 'x,y,remark\n2.5,3,5" nail\n' + '2.5,3,"two\nlines"\n' * 20
+    assert read(text).cells()["remark"].tolist() == ['5" nail'] + ["two\nlines"] * 20
+
+
+def test_a_long_line_that_the_sample_misses_keeps_its_cells():
+    lines = long_lines()
+    lines[7001] = "1,2,3,4,5,6"
+    assert text_grid("\n".join(lines).encode(), None, None).row(7001) == list("123456")
+
+
+def test_a_long_file_keeps_only_the_values_of_plain_decimals(small_blocks):
+    data = "\n".join(long_lines("{x}.50 {y}.20")).encode()
+    lean = text_grid(data, None, None)
+    assert (lean.row(6000), lean.column(1, np.array([6000]))[0]) == (["83.5", "7.2", ""], "7.2")
+    assert text_grid(data, None, None, lean=False).row(6000) == ["83.50", "7.20", ""]
 
 
 @pytest.mark.parametrize(

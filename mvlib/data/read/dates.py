@@ -16,7 +16,7 @@ _MONTH_FIRST = ["%m/%d/%Y", "%m/%d/%y"]
 _IN_NO_DOUBT = ["%Y/%m/%d", "%Y/%m", "%d/%b/%Y", "%d/%b/%y", "%b/%d/%Y"]
 _SHORT_YEAR_FIRST = "%y/%m/%d"
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
-_FORMAT_BY_DIGITS = {4: "%Y", 6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_FORMAT_BY_DIGITS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _ZONE = re.compile(r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d:?\d\d))$")
 
 # A spreadsheet counts days from here, and five digits span the years from 1927 to 2173.
@@ -48,7 +48,9 @@ def readings(text: pd.Series, day_first: bool | None) -> list[Dates]:
     if 2 * len(days) <= len(head):
         return []
     first = days.iloc[0]
-    found = [Dates(_iso(filled, first))] if re.match(r"\d{4}-", first) else _in_any_order(filled, first, day_first)
+    filled = _without_shared_zone(filled, first)
+    is_iso = re.match(r"\d{4}-", first)
+    found = [Dates(_iso(filled))] if is_iso else _in_any_order(filled, first, day_first)
     if found[0].values.isna().sum() > _most_bad_cells(len(filled)):
         return []
     return [dates._replace(values=dates.values.reindex(text.index)) for dates in found]
@@ -60,11 +62,15 @@ def _most_bad_cells(count: int) -> float:
     return max(1, _SHARE_OF_BAD_CELLS * count)
 
 
-def _iso(text: pd.Series, first: str) -> pd.Series:
+def _without_shared_zone(text: pd.Series, first: str) -> pd.Series:
     """Times keep their own clock, unless the offset from UTC changes."""
     zone = _ZONE.search(first)
     if zone and text[text.str.fullmatch(cells.DAY)].str.endswith(zone[1]).all():
-        text = text.str.removesuffix(zone[1])
+        return text.str.removesuffix(zone[1])
+    return text
+
+
+def _iso(text: pd.Series) -> pd.Series:
     stamps = cells.all_as_iso_dates(pa.chunked_array(text))
     if stamps is not None:
         return pd.Series(stamps.to_numpy(), text.index, copy=False)
@@ -139,10 +145,7 @@ def from_numbers(values: pd.Series) -> pd.Series | None:
     if filled.between(*_SPREADSHEET_DAYS).all():
         return pd.to_datetime(values, unit="D", origin=_SPREADSHEET_ORIGIN)
     text = filled.astype("str").str.removesuffix(".0")
-    form = _FORMAT_BY_DIGITS.get(len(text.iloc[0]))
-    if form is None:
-        return None
-    dates = _parsed(text, form)
+    dates = _parsed(text, _FORMAT_BY_DIGITS.get(len(text.iloc[0]), "%Y"))
     if dates.hasnans:
         return None
     return dates.reindex(values.index)

@@ -191,17 +191,19 @@ def _are_durations(times: _Times, name: str, neighbours: Neighbours) -> bool:
     """The surer signs come first."""
     if times.has_am_or_pm or times.valid.mean() < _SHARE_VALID:
         return False
+    steps = np.diff(times.on_a_stopwatch()[times.valid])
+    if _ticks(steps):
+        return False
     if not np.isnan(times.days).all():
         return True
     on_two_scales = times.padded().sum() >= _FEWEST_PADDED and np.any(times.third > 0)
     if on_two_scales:
         return False
-    clock = times.on_a_clock()[times.valid]
-    steps = np.diff(times.on_a_stopwatch()[times.valid])
-    if _ticks(steps) or _NAMES_SOMETHING_ELSE.search(_words(name)):
+    if _NAMES_SOMETHING_ELSE.search(_words(name)):
         return False
     if _NAMES_A_DURATION.search(_words(name)):
         return True
+    clock = times.on_a_clock()[times.valid]
     if are_groups(clock):
         return False
     fits_no_clock = times.negative.any() or clock.max() > _DAY

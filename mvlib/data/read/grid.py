@@ -114,7 +114,7 @@ class Grid:
             texts = first[int(at - self._starts[k]) :: len(block.lines)].to_pylist()[:most]
         else:
             texts = [self._cells(k, column, np.array([at]))[0].as_py() for column in range(self.width)[:most]]
-        return [(text or "").strip(cells.PADDING) for text in texts]
+        return ["" if text is None else text.strip(cells.PADDING) for text in texts]
 
     def column(self, at: int, rows: Ints) -> pd.Series:
         """A column's cells in these rows, which are in order, as they are written."""

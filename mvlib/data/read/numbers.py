@@ -103,7 +103,7 @@ class Figures:
         others = np.abs(np.concatenate([self.plain, values[~spaced]]))
         if len(others) < _OTHERS_FOR_EACH_SPACED * spaced.sum():
             return np.zeros(len(values), bool)
-        return spaced & (np.abs(values) / _TIMES_THE_LARGEST > np.fmax.reduce(others))
+        return np.abs(values) / _TIMES_THE_LARGEST > np.fmax.reduce(others)
 
     def changes(self, mark: str, usual: str) -> list[Change]:
         """What was done to the numbers, given their decimal mark and the file's."""
@@ -145,8 +145,8 @@ def decimal_marks(
             marks[name] = best
     shown = list(marks.values())
     if known:
-        shown.append(known)
-    usual = known or max(".,", key=shown.count)
+        shown.insert(0, known)
+    usual = max(shown, key=shown.count, default=".")
     file_agrees = len(set(shown)) == 1
     for name, figures in columns.items():
         if name not in marks:

@@ -14,7 +14,7 @@ _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\s*')
 _COMMA_NUMBER_OR_GAP = re.compile(rf"{cells.plain_number(',')}|\W*|NA")
 # 0,435 and -0,5 and 3,05: nobody writes two whole numbers like that.
 _SURELY_A_DECIMAL_COMMA = re.compile(r"^-?0,\d{3}|^-0,|,0\d")
-_TWO_NUMBERS = re.compile(r"\d\s+[-+.]?\d")
+_TWO_NUMBERS = re.compile(r"(?:^|\s)[-+]?[\d.,]*\d\s+[-+.]?\d")
 _IS_NUMBER_WITH = {mark: re.compile(cells.number(mark)).fullmatch for mark in ".,"}
 
 # This much of a sample is enough to judge by.
