@@ -67,7 +67,7 @@ class Column:
         return bool(self.kinds.min() == cells.PLAIN)
 
     def has(self, kind: int) -> bool:
-        return bool(np.any(self.kinds == kind))
+        return kind in self.kinds.tobytes()  # much quicker than comparing the array
 
     def count(self, least: int) -> int:
         """How many cells are of this kind or a later one."""

@@ -34,9 +34,10 @@ _NAMES_SOMETHING_ELSE = re.compile(
     r"\b(timestamp|clock|of day|date|datetime|utc|gmt|local|start|started|end|ended|arrival|departure|created"
     r"|sunrise|sunset|bedtime|wake|uhrzeit|hora|heure|score|ratio|verse)\b|時刻"
 )
+# Not "finish", "result" or "sleep", which as often name a time of day.
 _NAMES_A_DURATION = re.compile(
-    r"\b(duration|elapsed|length|spent|total|overall|minutes|mins?|hours|sleep|asleep"
-    r"|lap|pace|split|finish|chip|net|gun|result|swim|bike|run|dauer|durée|duración)\b"
+    r"\b(duration|elapsed|length|spent|total|overall|minutes|mins?|hours|slept|asleep"
+    r"|lap|pace|split|chip|net|gun|swim|bike|dauer|durée|duración)\b"
 )
 _NAMES_A_PLACING = re.compile(r"\b(rank|place|pos|position|bib|platz|rang)\b")
 

@@ -52,11 +52,12 @@ def find_separator(lines: list[str]) -> str:
     lines = _telling_lines(lines)
     if _is_one_column(lines):
         return ";"
-    scores = {separator: _score(lines, separator) for separator in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    if _spaces_do_better(lines, best, scores[best]):
+    text = "".join(lines)
+    scores = {separator: _score(lines, separator) for separator in _SEPARATORS if separator in text}
+    best = max(scores, key=scores.__getitem__, default=",")
+    if _spaces_do_better(lines, best, scores.get(best, _Score())):
         return " "
-    return best if scores[best].lines else ","
+    return best
 
 
 def _telling_lines(lines: list[str]) -> list[str]:

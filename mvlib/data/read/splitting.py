@@ -18,7 +18,7 @@ from mvlib.errors import DataError
 from mvlib.typing import Ints
 
 # Titles and names make the first block uneven, and so slow to split. It is this many times smaller than the others.
-_FIRST_BLOCK_DIVISOR = 32
+_FIRST_BLOCK_DIVISOR = 64
 # Arrow gives an array for each column, and handling those only pays from this many lines.
 _FEWEST_LINES_FOR_ARROW = 2000
 _LONGEST_FIRST_LINE = 10_000

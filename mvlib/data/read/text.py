@@ -14,13 +14,15 @@ from mvlib.data.read.separators import find_decimal_mark, find_separator
 from mvlib.data.read.splitting import Stretch
 from mvlib.errors import DataError
 
-BLOCK_BYTES = 2 * 2**20
-# A wide block is split by Python, which keeps other threads waiting, so it is this many times smaller.
-_WIDE_BLOCK_DIVISOR = 8
+BLOCK_BYTES = 4 * 2**20
+# Wide lines and those with spaces are split by Python, which keeps other threads waiting. Their blocks are smaller.
+_SLOW_BLOCK_DIVISOR = 16
 # A text below this size can be held as one block.
 _SMALL_BYTES = 20 * 2**20
 # Binary data shows a zero byte within this many.
 _SIGNATURE_BYTES = 1000
+# The first line ends within this many.
+_LINE_END_BYTES = 2**20
 
 # The sample of a long text: lines from its start, and lines from all over it.
 _HEAD_BYTES = 2**16
@@ -41,7 +43,7 @@ def with_newlines(data: bytes) -> bytes:
     """UTF-8 text whose lines all end in a line feed."""
     if b"\0" in data[:_SIGNATURE_BYTES].rstrip(b"\0"):
         raise DataError("The file holds binary data, or text in an encoding that you need to choose. Save it as CSV.")
-    if re.search(rb"\r[^\n]", data[:BLOCK_BYTES]):
+    if re.search(rb"\r[^\n]", data[:_LINE_END_BYTES]):
         return re.sub(rb"\r*\n|\r", b"\n", data)
     return data
 
@@ -66,7 +68,8 @@ def text_grid(data: bytes, separator: str | None, decimal: str | None, *, lean: 
     mark = decimal or find_decimal_mark(rows, separator)
 
     lengths = [len(row) for row in rows if any(row)] or [1]
-    block_bytes = BLOCK_BYTES // _WIDE_BLOCK_DIVISOR if max(lengths) >= WIDE else BLOCK_BYTES
+    is_slow = max(lengths) >= WIDE or separator == " "
+    block_bytes = BLOCK_BYTES // _SLOW_BLOCK_DIVISOR if is_slow else BLOCK_BYTES
     stretches = splitting.cut(data, block_bytes, separator)
     height = sum(stretch.height for stretch in stretches)
     width, room = _width_and_room(lengths, height)
