@@ -371,6 +371,11 @@ def test_durations_become_numbers_in_a_unit_that_is_named(cells, values, words):
     assert notes_on(table)[0].endswith(words)
 
 
+def test_beside_minutes_saved_as_hours_a_time_on_either_scale_is_not_read():
+    check(read("22:07|38:31:00|15:45:00", roles={"x": "variable"}), [1327, 2311, nan])
+    check(read("58:30|1:02:00|49:10"), [3510, 3720, 2950])
+
+
 def test_a_column_of_durations_is_a_variable():
     table = mv.read_table(FILES / "durations.csv")
     assert (table.variables, table.label, table.data.loc[1, "time"]) == (["km", "kcal", "time"], None, 2115)
@@ -405,6 +410,7 @@ def test_results_are_durations(cells, name, beside):
         ("00:05|00:04|00:03|00:02|00:01", "time", {}),
         (SURVEY, "time", {}),
         ("13:08|10:29|18:30|08:15|20:33|10:37", "time", {"rank": range(1, 7)}),
+        ("17:30|16:45|18:10|17:05", "Finish time", {}),
         ("23:50|00:03|00:41|00:44|01:58|02:07|03:10", "time", {}),
         (NIGHT, "time", {"day": ["2024-03-01"] * 6}),
         ("|".join(reversed(NIGHT.split("|"))), "time", {"day": ["2024-03-01"] * 6}),
@@ -421,6 +427,7 @@ def test_results_are_durations(cells, name, beside):
             "newest first",
             "survey",
             "unsorted",
+            "timesheet",
             "past midnight",
             "beside dates",
             "backwards",

@@ -72,6 +72,7 @@ def test_text_with_zero_bytes_is_refused_as_binary():
         ("x,y,z\nLot 17 A1234,1,2\nLot 18 A2345,3,4\nLot 19000 A3456,5,6\nLot 20000 A7890,7,8", ","),
         ("Staff list\nAnn Lee,red\nBob Ray,blue", ","),
         ("tags,x\nred;big,1.5\nblue;small,2.5", ","),
+        ("rooms,x\n1;4;hall,1.55\n2;7;attic,2.55", ","),
         ("day\tanswer\n1 May 2024\t5 - Agree\n2 May 2024\t1 - Disagree", "\t"),
         ("18.0 8\t307.0\n15.0 8\t350.0", " "),
         ("1,5 120,5\n2,5 130,5", " "),
@@ -147,7 +148,7 @@ def test_single_spaces_are_not_taken_for_alignment():
 
 def test_ragged_lines_with_double_spaces_are_split_at_any_space():
     assert split("Annabel  5\nBo  7.25\nCarlos  12")[0] == ["Annabel", "5"]
-    assert split("a  1  22.5  3\nb  100.25  2  31\nc  7.125  14.5  2")[0] == ["a", "1", "22.5", "3"]
+    assert split("1  1  22.5  3\n2  100.25  2  31\n3  7.125  14.5  2\nday x y z")[3] == ["day", "x", "y", "z"]
 
 
 def test_a_short_line_of_numbers_is_still_split():

@@ -51,7 +51,8 @@ _SHARE_OF_TICKS = 0.9
 _JITTER = 0.25
 # Time runs one way if this share of the steps do. The rest are for midnights and corrections.
 _SHARE_ONE_WAY = 0.8
-# So many cells do not all end in :00 by chance.
+# Nine cells in ten, and three at least, do not end in :00 by chance.
+_SHARE_PADDED = 0.9
 _FEWEST_PADDED = 3
 # At least a quarter of the times of day in a table lie after seven in the morning.
 _LATE_QUANTILE = 0.75
@@ -119,15 +120,19 @@ class _Times:
     def padded(self) -> Mask:
         """Which cells a spreadsheet has changed. It takes 38:31 for over a day, and saves it as 38:31:00."""
         over_a_day = (self.first >= _DAY / _HOUR) & ~np.isnan(self.third)
-        if np.any(self.third[over_a_day] != 0):
+        padded = over_a_day & (self.third == 0)
+        if padded.sum() < _SHARE_PADDED * over_a_day.sum():
             return np.zeros(len(self.first), bool)
-        return over_a_day
+        return padded
 
     def repaired(self) -> Self:
         """Without that padding, if cells such as 23:10 show how all of them were written."""
-        if np.isnan(self.third[self.valid]).any():
-            return replace(self, third=np.where(self.padded(), np.nan, self.third))
-        return self
+        padded = self.padded()
+        if not padded.any() or not np.isnan(self.third[self.valid]).any():
+            return self
+        # Beside those, 15:45:00 could be padded too, and is not read.
+        doubtful = (self.third == 0) & ~padded
+        return replace(self, first=np.where(doubtful, np.nan, self.first), third=np.where(padded, np.nan, self.third))
 
     def on_a_clock(self) -> Floats:
         """Seconds since midnight, if the first part is the hour."""
