@@ -1,67 +1,52 @@
 """Excel and ODS workbooks, as a grid for each sheet."""
 
-import datetime
-import io
-from typing import Any
+from typing import Self
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from mvlib.data import limits
+from mvlib.data.isolation.parent import Parser
+from mvlib.data.parsers import sheets
 from mvlib.data.read.cells import NUMBER, PLAIN
-from mvlib.data.read.extent import check_archive, check_sheet, hidden_and_merged
 from mvlib.data.read.grid import Block, Grid
-from mvlib.data.read.source import damaged
-
-_BATCH_ROWS = 5000
+from mvlib.data.read.source import DAMAGED
 
 
 class Workbook:
+    """Its parser's process ends when the workbook is closed or dropped."""
+
     def __init__(self, data: bytes) -> None:
-        with damaged("workbook"):
-            check_archive(data)
-            self._data, self._book = data, CalamineWorkbook.from_filelike(io.BytesIO(data))
-        self.sheets = self._book.sheet_names
-        self.visible = [
-            sheet.name
-            for sheet in self._book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
+        self._parser = Parser(sheets.__name__, data, DAMAGED.format(kind="workbook"))
+        names = self._parser.read().fields
+        self.sheets: list[str] = names["sheets"]
+        self.visible: list[str] = names["visible"]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parser.close()
 
     def grid(self, name: str) -> Grid:
-        with damaged("workbook"):
-            check_sheet(self._data, name)
-            hidden, merged = hidden_and_merged(self._data, name)
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=merged is None)
-            limits.check_shape(sheet.height, sheet.width)
-            # Row by row, so that other threads get their turn.
-            rows: list[list[Any]] = [row for row in sheet.iter_rows()] if sheet.end else [[""]]  # noqa: C416
-        bottom, right = sheet.end or (0, 0)
-        top, left = bottom + 1 - len(rows), right + 1 - len(rows[0])
-        # A label merged down several rows is stored in the first of them only.
-        for (first, column), (last, _) in merged if merged is not None else sheet.merged_cell_ranges or ():
-            if (
-                first >= top
-                and left <= column <= right
-                and (column == left or type(rows[first - top][column - left]) is str)
-            ):
-                for row in rows[first - top + 1 : last - top + 1]:
-                    row[column - left] = rows[first - top][column - left]
-        lines, width = np.arange(top + 1, bottom + 2), len(rows[0])
-        starts = range(0, len(rows), _BATCH_ROWS)
+        result = self._parser.read(sheet=name)
+        width = result.fields["width"]
+        texts = result.parts[0::2]
+        text_flags = result.parts[1::2]
+        heights = [len(flags) // width for flags in text_flags]
+        first_lines = np.cumsum([1, *heights])
 
-        def read(k: int) -> Block:
-            part = slice(starts[k], starts[k] + _BATCH_ROWS)
-            return Block.of([list(map(_text, row)) for row in rows[part]], lines[part], width)
+        def block(k: int) -> Block:
+            batch = pa.array([texts[k]], pa.binary()).cast(pa.string())
+            cells = pc.split_pattern(batch, sheets.CELL_END).flatten()
+            row_starts = np.arange(0, len(cells) + 1, width, dtype=np.int32)
+            lines = np.arange(first_lines[k], first_lines[k + 1])
+            return Block.of(pa.ListArray.from_arrays(row_starts, cells), lines, width)
 
-        grid = Grid(read, np.diff([*starts, len(rows)]).tolist(), width, ".")
+        grid = Grid(block, heights, width, ".")
         # Only a stored number is plain. In text, 1.234 may be a thousand.
-        grid.kinds[(grid.kinds == PLAIN) & np.array([[type(cell) is str for cell in row] for row in rows]).T] = NUMBER
-        grid.mark, grid.hidden = None, hidden
+        is_text = np.frombuffer(b"".join(text_flags), bool).reshape(-1, width).T
+        grid.kinds[(grid.kinds == PLAIN) & is_text] = NUMBER
+        grid.mark = None
+        grid.hidden = result.fields["hidden"]
         return grid
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
-    return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value)
