@@ -1,14 +1,12 @@
 """A file that a user gave, and the outcome of reading it."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from covariance_explorer.shell import budget
-from mvlib.data import limits
+from covariance_explorer.shell.admission import within_budget as within_budget
 from mvlib.data.read import read_table
 from mvlib.data.table import Table
 from mvlib.errors import AmbiguousError, DataError, LimitError
@@ -120,24 +118,6 @@ class Upload:
         if self.table is None or other.table is None:
             return False
         return 2 * len(set(self.table.numeric) & set(other.table.data)) >= max(len(self.table.numeric), 1)
-
-
-@contextmanager
-def within_budget(file_size: int) -> Iterator[None]:
-    """The reader says how large the table will be before it builds it. A large one waits its turn, and must fit."""
-    cleared = 0
-    with ExitStack() as stack:
-
-        def check(size: int) -> None:
-            nonlocal cleared
-            if size > max(1.2 * cleared, budget.LARGE):
-                stack.enter_context(budget.queue())
-                budget.admit(budget.ANALYSED * size, file_size)
-                cleared = size
-
-        stack.callback(limits.ROOM.reset, limits.ROOM.set(check))
-        check(file_size // 2)
-        yield
 
 
 def same_stretch(old: Table, new: Table, first: int, last: int) -> tuple[int, int] | None:

@@ -14,6 +14,7 @@ from mvlib.stats.outliers.screening.fitting import fit_screen
 from mvlib.stats.outliers.screening.model import ScreenModel
 from mvlib.stats.outliers.screening.scores import Placed, ScreenScores
 from mvlib.typing import Data, Mask
+from mvlib.width import check_variables
 
 FEWEST_IN_GROUP = 10
 
@@ -35,7 +36,7 @@ def screen(
     tail. A distant cluster is set `apart`, and judged by its own fit.
 
     Parameters:
-        data: A table of numbers. It may be skewed, tied, incomplete, collinear, or wider than it is long.
+        data: Up to 500 columns of numbers. They may be skewed, tied, incomplete, collinear, or outnumber the rows.
         alpha, fdr: The false-alarm probability of each row or, with `fdr`, the false discovery rate. By default it is
             1% a row, or the level of a `Baseline`.
         groups: One label a row. A row without a group of 10 or more is judged against the whole table.
@@ -61,6 +62,7 @@ def screen(
         return Outliers(_against(reference, data), *level)
 
     rows = Rows.of(data).detached(data)
+    check_variables(rows.shape[1])
     left_out = rows.row_mask(leave_out)
     fits = _fit_groups(rows, groups, ~left_out, rows.column_mask(as_is))
     scores = ScreenScores.of_fits(rows, fits, left_out)
