@@ -26,7 +26,9 @@ def within_budget(file_size: int) -> Iterator[None]:
         stack.callback(limits.ROOM.reset, limits.ROOM.set(admission.admit_table))
         stack.callback(limits.BEFORE_PARSER.reset, limits.BEFORE_PARSER.set(admission.admit_parser))
         stack.callback(limits.WHILE_PARSING.reset, limits.WHILE_PARSING.set(_check_parser))
-        admission.admit_table(file_size // FILE_BYTES_PER_TABLE_BYTE)
+        guess = file_size // FILE_BYTES_PER_TABLE_BYTE
+        if guess > budget.LARGE:  # even decoding it needs room
+            admission.admit_table(guess)
         yield
 
 

@@ -1,16 +1,20 @@
 """Finding a tab's session again, and letting it go."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from covariance_explorer.lessons.overview import four_views
 from covariance_explorer.live.settings import SETTINGS
-from covariance_explorer.shell import budget, keeping, links
+from covariance_explorer.shell import budget, housekeeping, keeping, links
 from covariance_explorer.shell import settings as s
+from covariance_explorer.shell.admission import within_budget
 from covariance_explorer.shell.session import GAVE_WAY, Session
+from covariance_explorer.shell.uploads import Upload
 from covariance_explorer.shell.visit import Visit
 from mvlib import LimitError
+from mvlib.data import limits
 
 
 @pytest.fixture
@@ -92,6 +96,7 @@ def room(monkeypatch):
         held = lambda: sum(one.file_bytes for one in budget.holders())  # noqa: E731
         before = held()
         monkeypatch.setattr(budget, "free", lambda: megabytes * budget.MB - held() + before)
+        monkeypatch.setattr(budget, "release", budget.free)
 
     return set_to
 
@@ -122,3 +127,96 @@ def test_a_view_that_cannot_fit_says_so(opened, room):
     room(1)
     with pytest.raises(LimitError, match="Choose fewer rows or columns"):
         _ = opened("n=100000&p=20").session.data.model
+
+
+def small_uploads(count):
+    sessions = [Session() for _ in range(count)]
+    for session in sessions:
+        session.open("small.csv", table(20_000))
+        session.last_used -= 2 * budget.IDLE
+    return sessions
+
+
+def test_small_uploads_count_and_the_longest_idle_give_way(room):
+    room(12)
+    sessions = small_uploads(20)
+    kept = [session.upload is not None for session in sessions]
+    assert kept == sorted(kept)
+    assert 2 < sum(kept) < 8
+    assert sessions[0].notices == [GAVE_WAY]
+
+
+def test_results_go_before_any_file(monkeypatch):
+    sessions = small_uploads(3)
+    for session in sessions:
+        _ = session.data
+    monkeypatch.setattr(budget, "free", lambda: 10 if "_memo" not in vars(sessions[0]) else 0)
+    assert budget.make_room(10) == 10
+    assert all(session.has_files for session in sessions)
+
+
+def test_nobody_loses_a_file_for_one_that_could_not_fit_anyway(room):
+    (idle,) = small_uploads(1)
+    room(10)
+    with pytest.raises(LimitError, match="Save a smaller file") as refusal:
+        budget.admit(5000 * budget.MB, 1000)
+    assert idle.has_files
+    assert "would fit" not in str(refusal.value)
+
+
+def test_a_full_server_says_so_and_does_not_blame_a_small_file(room, monkeypatch):
+    monkeypatch.setattr(budget, "IDLE", float("inf"))
+    room(-5)
+    assert Upload.read("small.csv", table(10)).problem == budget.BUSY
+
+
+def test_housekeeping_brings_the_server_back_within_its_budget(room):
+    (idle,) = small_uploads(1)
+    room(-1000)
+    housekeeping.sweep()
+    assert idle.notices == [GAVE_WAY]
+
+
+def is_queue_free():
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(lambda: budget.queue().acquire(blocking=False) and not budget.queue().release()).result()
+
+
+def test_only_a_large_table_waits_its_turn():
+    with within_budget(1000):
+        assert is_queue_free()
+        limits.check_unpacked_size(2 * budget.LARGE)
+        assert not is_queue_free()
+    assert is_queue_free()
+
+
+def test_a_large_file_waits_its_turn_before_it_is_decoded():
+    with within_budget(10 * budget.LARGE):
+        assert not is_queue_free()
+
+
+def test_a_size_that_creeps_up_is_not_checked_at_each_step(monkeypatch):
+    asked = []
+    monkeypatch.setattr(budget, "admit", lambda needed, file_size: asked.append(needed // budget.ANALYSED))
+    with within_budget(1000):
+        for size in (1000, 500, 1100, 2000):
+            limits.check_unpacked_size(size)
+    assert asked == [1000, 2000]
+
+
+def test_one_parser_starts_at_once_and_a_second_waits_its_turn():
+    with within_budget(1000):
+        limits.BEFORE_PARSER.get()()
+        assert is_queue_free()
+        with within_budget(1000):
+            limits.BEFORE_PARSER.get()()
+            assert not is_queue_free()
+
+
+def test_a_parser_that_outgrows_the_budget_is_ended_but_not_a_small_one(room):
+    with within_budget(1000):
+        limits.check_parser_memory(500 * budget.MB)
+        room(-1)
+        limits.check_parser_memory(10 * budget.MB)
+        with pytest.raises(LimitError, match="more memory than there is room for"):
+            limits.check_parser_memory(500 * budget.MB)

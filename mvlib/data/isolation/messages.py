@@ -19,6 +19,7 @@ class Message(NamedTuple):
     | Child | result | What the parser returned. |
     | Child | refused, too large | The parser raised a `DataError` or a `LimitError`. |
     | Child | damaged | It raised anything else. |
+    | Neither | crashed | It stands in for the reply of a child that has ended. |
     """
 
     fields: dict[str, Any]

@@ -85,7 +85,7 @@ class Parser:
             raise LimitError(reply.fields["text"])
         if reply.kind == "refused":
             raise DataError(reply.fields["text"])
-        if reply.kind == "damaged":
+        if reply.kind != "result":
             raise DataError(self._damaged)
         return reply
 
@@ -148,8 +148,8 @@ class Process:
         try:
             send(self._requests, message)
             return receive(self._replies)
-        except (EOFError, OSError, ValueError):  # it crashed
-            return Message({}, kind="damaged")
+        except (EOFError, OSError, ValueError):
+            return Message({}, kind="crashed")
 
 
 def memory_of_parsers() -> int:
