@@ -87,7 +87,7 @@ FILES = {
 
 @pytest.fixture
 def outcomes(monkeypatch):
-    """Counts what happens. Starting a process takes far longer than a mutant, so one is kept for as long as it lives."""
+    """Counts what happens. Starting a process takes far longer than a mutant, so each is kept while it lives."""
     counts = Counter()
     spare = []
     start = parent.Process

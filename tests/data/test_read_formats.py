@@ -87,8 +87,16 @@ def test_text_that_looks_like_a_decimal_may_be_a_thousand():
 
 
 def test_a_cell_is_spelled_as_a_person_would_write_it():
-    row = [3.0, 1e20, 0.1, datetime.timedelta(hours=25), datetime.time(1, 2), True]
-    assert cells(xlsx(A=[row])) == [["3", "1e+20", "0.1", "90000", "01:02:00", "True"]]
+    row = [
+        3.0,
+        1e20,
+        0.1,
+        datetime.timedelta(hours=25, seconds=1.5),
+        datetime.timedelta(minutes=-5),
+        datetime.time(1, 2),
+        True,
+    ]
+    assert cells(xlsx(A=[row])) == [["3", "1e+20", "0.1", "25:00:01.500000", "-00:05:00", "01:02:00", "True"]]
 
 
 def test_a_long_sheet_keeps_its_line_numbers():

@@ -136,5 +136,14 @@ def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < LARGEST_WHOLE:
         return str(int(value))
     if isinstance(value, datetime.timedelta):
-        return _text(value.total_seconds())
+        return _duration(value)
     return str(value).replace(CELL_END, "")
+
+
+def _duration(length: datetime.timedelta) -> str:
+    """As 33:20:00. A duration of under a day comes as a time of day, and a column must not mix two forms."""
+    sign = "-" if length.days < 0 else ""
+    hours, rest = divmod(abs(length), datetime.timedelta(hours=1))
+    within_the_hour = datetime.datetime.min + rest
+    minutes_and_seconds = within_the_hour.time().isoformat().removeprefix("00:")
+    return f"{sign}{hours:02}:{minutes_and_seconds}"
