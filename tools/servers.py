@@ -21,7 +21,7 @@ PREFIX = "covariance"
 @dataclass(frozen=True)
 class Server:
     port: int
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
     log: Path
 
     @property

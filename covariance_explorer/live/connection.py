@@ -14,7 +14,7 @@ from covariance_explorer.live.view import BaseView
 BYTES_PER_SECOND = 2_250_000  # shared by everyone who is dragging: 18 Mbit/s
 QUICK = 0.015  # seconds
 
-BY_TOKEN: "WeakValueDictionary[str, Connection]" = WeakValueDictionary()
+BY_TOKEN: WeakValueDictionary[str, Connection] = WeakValueDictionary()
 _dragging: dict[str, float] = {}
 
 

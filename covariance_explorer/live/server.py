@@ -67,7 +67,7 @@ async def _answer(socket: WebSocket, text: str) -> bytes | None:
     try:
         request = json.loads(text)
         view = BY_TOKEN[request["token"]]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return None
     # Short jobs run one at a time, which is far quicker than threads that compete for the interpreter.
     async with _turn:
@@ -99,7 +99,7 @@ async def download(request: Request) -> Response:
     try:
         view = BY_TOKEN[request.headers.get("x-token", "")]
         parts = await asyncio.get_running_loop().run_in_executor(_workers, view.download, request.path_params["number"])
-    except (KeyError, IndexError):
+    except KeyError, IndexError:
         return Response("The server no longer has this view. Wait for the page to reconnect.", 410, _NO_STORE)
     except DataError as error:
         return Response(str(error), 409, _NO_STORE)

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-T = TypeVar("T")
 XY = tuple[float, float]
 
-SETTINGS: dict[str, "Setting[Any]"] = {}
+SETTINGS: dict[str, Setting[Any]] = {}
 """Every setting that has been imported, by its key. Released links omit defaults, so neither may change."""
 
 
 @dataclass(frozen=True, eq=False)
-class Setting(Generic[T]):
+class Setting[T]:
     key: str
     """Its name in a share link."""
     label: str
@@ -21,7 +20,7 @@ class Setting(Generic[T]):
     _: KW_ONLY
     scope: Literal["app", "data", "page"] = "app"
     """Whether there is one value, one for each data source, or one for each page."""
-    reset_by: Sequence["Setting[Any]"] = ()
+    reset_by: Sequence[Setting[Any]] = ()
     """A change in any of these puts this setting back to its default."""
     among: Callable[[Any], Container[Any]] | None = None
     """From the session, the values that a link may give. For settings that name a column or a row."""

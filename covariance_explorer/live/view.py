@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from markupsafe import Markup
 from PIL import Image
@@ -15,8 +15,6 @@ from mvlib.errors import DataError
 from mvlib.plot.chart import Chart, Spec
 from mvlib.plot.text import escaped, html
 from mvlib.typing import Floats
-
-T = TypeVar("T")
 
 
 class BaseView:
@@ -39,7 +37,7 @@ class BaseView:
         self.revision = ""
         """When this changes, the charts drop their zoom and refit their axes."""
 
-    def __getitem__(self, setting: Setting[T]) -> T:
+    def __getitem__[T](self, setting: Setting[T]) -> T:
         self.used.add(setting)
         return self._read(setting)
 
@@ -81,7 +79,7 @@ class BaseView:
             self._add(setting, "select", more, value, options=list(labelled.items()))
         return value
 
-    def menu(self, setting: Setting[T], label: str, options: Mapping[T, str], value: T) -> None:
+    def menu[T](self, setting: Setting[T], label: str, options: Mapping[T, str], value: T) -> None:
         """A list that sets any setting to one of some values."""
         texts = [(setting.text(option), text) for option, text in options.items()]
         self._add(setting, "select", False, setting.text(value), options=texts, label=label)

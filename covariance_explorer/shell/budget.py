@@ -50,7 +50,7 @@ class Holder(Protocol):
     def give_way(self) -> None: ...
 
 
-HOLDERS: "WeakValueDictionary[str, Any]" = WeakValueDictionary()
+HOLDERS: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _TURN = threading.RLock()
 _HURRIED = ContextVar("hurried", default=False)
 _FRAME: ContextVar[ExitStack] = ContextVar("frame")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from covariance_explorer.shell.memo import memo
 from mvlib.data.generate import variable_names
 from mvlib.data.limits import check_variables
 from mvlib.data.transform import log_name, unlogged_name
-from mvlib.lazy import lazy
 from mvlib.notes import listing
 from mvlib.plot.cloud import Cloud
 from mvlib.stats import Rows, finite, stacked
@@ -50,7 +50,7 @@ class Dataset:
         self.names = [log_name(name) if name in log else name for name in self.variables]
         self.size = 8 * self.n * len(self.names)
 
-    @lazy
+    @cached_property
     def table(self) -> mv.Table:
         """A drag makes dozens of samples a second, so a sample's table is built only when it is needed."""
         return (
@@ -59,13 +59,13 @@ class Dataset:
             else mv.Table.from_frame(self._source.to_frame(), missing_codes=[])
         )
 
-    @lazy
+    @cached_property
     def label(self) -> str | None:
         if self._label == NONE or (self.recipe and not self._label):
             return None
         return self._label if self._label in self.table.data else self.table.label
 
-    @lazy
+    @cached_property
     def group(self) -> str | None:
         if self._group == NONE or (self.recipe and not self.recipe.outlier_share):
             return None
@@ -73,12 +73,12 @@ class Dataset:
             return self._group
         return next((name for name in self.table.categories if name not in self.table.numeric), None)
 
-    @lazy
+    @cached_property
     def shifts(self) -> pd.DataFrame:
         """Lasting steps in the variables. Generated rows have none."""
         return mv.level_shifts(np.zeros((1, 1)) if self.recipe else replace(self.table, variables=self.variables))
 
-    @lazy
+    @cached_property
     def in_time_order(self) -> bool:
         return not self.recipe and (self.dates is not None or len(self.shifts) > 0 or follow_one_another(self.rows))
 
@@ -86,7 +86,7 @@ class Dataset:
     def dates(self) -> pd.Series | None:
         return None if self.recipe or not self.table.date else self.table.analysed[self.table.date]
 
-    @lazy
+    @cached_property
     def name_column(self) -> pd.Series | None:
         return self.table.analysed[self.label] if self.label else None if self._label == NONE else self.dates
 
@@ -112,7 +112,7 @@ class Dataset:
     def values(self) -> Floats:
         return self.rows.source
 
-    @lazy
+    @cached_property
     def gappy(self) -> Mask:
         """Which columns have missing cells."""
         return np.zeros(len(self.names), bool) if self.recipe else np.isnan(self.values.sum(axis=0))
@@ -138,7 +138,7 @@ class Dataset:
 
     model_of = memo(_model_of, keep=4)
 
-    @lazy
+    @cached_property
     def t2(self) -> Floats | None:
         try:
             return self.classical.t2

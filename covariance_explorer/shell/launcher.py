@@ -76,7 +76,7 @@ def _settings(path: Path) -> dict[str, object]:
     """A config file by dotted keys. A broken one counts as empty, and Streamlit then reports it."""
     try:
         pending = list(tomllib.loads(path.read_text("utf-8")).items())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     for key, value in pending:
         if isinstance(value, dict):

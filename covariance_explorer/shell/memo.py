@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from covariance_explorer.shell.budget import turn
 from mvlib import DataError, LimitError, progress
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def memo(function: F, keep: int = 1) -> F:
+def memo[F: Callable[..., Any]](function: F, keep: int = 1) -> F:
     """Reuse the result, or the DataError, of the last `keep` calls with the same arguments.
 
     Results are stored on the first argument, so they stay in its session and are freed with it. That argument's

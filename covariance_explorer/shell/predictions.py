@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any
 
 from markupsafe import Markup
 
@@ -12,10 +13,8 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.presenting import PRESENT
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
-from mvlib.lazy import lazy
 from mvlib.plot.text import html
 
-R = TypeVar("R")
 BEFORE = "before"
 
 QUESTION = Whole("q", "Question", 0, 0, 3, scope="page", reset_by=(s.SOURCE,))
@@ -24,7 +23,7 @@ REVEALED = Toggle("reveal", "Reveal", False, scope="page", reset_by=GUESS.reset_
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question(Generic[R]):
+class Question[R]:
     tab: Tab[R]
     prompt: str
     options: Sequence[str]
@@ -35,7 +34,7 @@ class Question(Generic[R]):
     judge: Callable[[R, R], tuple[int, str]]
     """From the tab's numbers before and after: the position of the right option, and a sentence with those numbers."""
 
-    @lazy
+    @cached_property
     def answer(self) -> tuple[int, str]:
         session = Session()
         session.update(self.setup)

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet, WeakValueDictionary
 
 from covariance_explorer.live.markup import Changes
@@ -24,7 +24,6 @@ from mvlib.data.transform import log_name, unlogged_name
 from mvlib.notes import listing
 from mvlib.typing import Floats
 
-T = TypeVar("T")
 FILE = "file"
 
 GAVE_WAY = "Your file was unloaded while you were away, because the server ran short of memory. Drop it in again."
@@ -65,14 +64,14 @@ class Session:
         self.values: defaultdict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
         """By scope: the app's, each page's and each data source's."""
 
-    def __getitem__(self, setting: Setting[T]) -> T:
+    def __getitem__[T](self, setting: Setting[T]) -> T:
         values = self._scope(setting)
         return values[setting.key] if setting.key in values else self.default(setting)
 
-    def default(self, setting: Setting[T]) -> T:
+    def default[T](self, setting: Setting[T]) -> T:
         return setting.default if setting.default_for is None else setting.default_for(self)
 
-    def __setitem__(self, setting: Setting[T], value: T) -> None:
+    def __setitem__[T](self, setting: Setting[T], value: T) -> None:
         with self.lock:  # Streamlit's callbacks run before the page takes it
             if value != self[setting]:
                 if setting is s.N and self[s.SOURCE] == "gen":
@@ -98,7 +97,7 @@ class Session:
         self.put(s.EDITS, {moved(row): point for row, point in self[s.EDITS].items() if moved(row)})
         self.put(s.SELECTED, tuple(filter(None, map(moved, self[s.SELECTED]))))
 
-    def put(self, setting: Setting[T], value: T) -> None:
+    def put[T](self, setting: Setting[T], value: T) -> None:
         """Set without resetting the settings that depend on this one."""
         self._scope(setting)[setting.key] = value
         self.stale |= setting.reruns
@@ -107,7 +106,7 @@ class Session:
         for setting, value in values.items():
             self[setting] = value
 
-    def set_text(self, setting: Setting[T], text: str) -> None:
+    def set_text[T](self, setting: Setting[T], text: str) -> None:
         """Set from text, where nothing means the default. Raises ValueError."""
         self[setting] = setting.parse(text) if text else self.default(setting)
 
@@ -230,7 +229,7 @@ class Session:
     def file_bytes(self) -> int:
         return sum(upload.bytes_held for upload in self.files)
 
-    def take_files(self, other: "Session") -> None:
+    def take_files(self, other: Session) -> None:
         """Share another session's files, and copy the choices that were made on them."""
         for name in (*_SLOTS, "twins"):
             setattr(self, name, getattr(other, name))

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from functools import cached_property
+from typing import NamedTuple
 
 from covariance_explorer.live.view import BaseView
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.session import Session
-from mvlib.lazy import lazy
-
-R = TypeVar("R", covariant=True)
 
 
 class View(BaseView):
@@ -27,7 +25,7 @@ class View(BaseView):
         self.offered_columns: set[str] = set()
         """The columns that it has offered to leave out."""
 
-    @lazy
+    @cached_property
     def data(self) -> Dataset:
         return self.session.data
 
@@ -41,7 +39,7 @@ class Download(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tab(Generic[R]):
+class Tab[R]:
     key: str
     """Its name in a link. A page's first tab is left out of links."""
     title: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from covariance_explorer.shell.admission import within_budget as within_budget
 from mvlib.data.read import read_table
 from mvlib.data.table import Table
 from mvlib.errors import AmbiguousError, DataError, LimitError
-from mvlib.lazy import lazy
 from mvlib.notes import counted, listing
 
 PASTED = "Pasted cells"
@@ -48,7 +48,7 @@ class Upload:
     """If it was not read: each way in which it could be, and the options for that."""
 
     @classmethod
-    def read(cls, name: str, content: bytes, options: Mapping[str, Any] | None = None) -> "Upload":
+    def read(cls, name: str, content: bytes, options: Mapping[str, Any] | None = None) -> Upload:
         options = {key: value for key, value in (options or {}).items() if value is not None}
         try:
             with within_budget(len(content)):
@@ -63,7 +63,7 @@ class Upload:
         return cls(name, content, options, table)
 
     @classmethod
-    def like(cls, name: str, content: bytes, options: Mapping[str, Any], columns: Collection[str]) -> "Upload":
+    def like(cls, name: str, content: bytes, options: Mapping[str, Any], columns: Collection[str]) -> Upload:
         """A file that should have these numeric `columns`, read with those of another's `options` that still apply."""
 
         def likeness(upload: Upload) -> tuple[int, float]:
@@ -85,7 +85,7 @@ class Upload:
                 best = without if likeness(without)[:parts] > likeness(best)[:parts] else best
         return best
 
-    @lazy
+    @cached_property
     def bytes_held(self) -> int:
         return len(self.content) + (int(self.table.data.memory_usage().sum()) if self.table else 0)
 
@@ -96,7 +96,7 @@ class Upload:
         reading = self.table and self.table.reading
         return options | ({"sheet": reading.sheet} if reading and len(reading.sheets) > 1 else {})
 
-    def corrected(self, content: bytes) -> "Upload":
+    def corrected(self, content: bytes) -> Upload:
         """A new version of this file. Its first and last line are kept only if the file has as many lines as before."""
         columns = self.table.numeric if self.table else []
         new = Upload.like(self.name, content, self.lasting_options, columns)
@@ -113,7 +113,7 @@ class Upload:
         reading = self.table and self.table.reading
         return reading.excerpt[-1].number if reading and reading.excerpt else 0
 
-    def is_like(self, other: "Upload") -> bool:
+    def is_like(self, other: Upload) -> bool:
         """Whether the other table has at least half of this one's numeric columns."""
         if self.table is None or other.table is None:
             return False

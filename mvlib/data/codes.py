@@ -70,7 +70,7 @@ def given_codes(columns: Mapping[str, Floats], given: Codes) -> dict[str, list[f
     for name, values in columns.items():
         try:
             codes = np.array(by_column.get(name, []), float, ndmin=1).tolist()
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise DataError(f"Missing codes must be numbers, such as [-999], not {given!r}.") from None
         for code in codes:
             if code in values:

@@ -121,12 +121,13 @@ def _reason(name: str, values: np.ndarray, rows: int, *, is_first: bool, is_a_po
     words = roles.words(name)
     if _is_a_named_time(words, values):
         return CALENDAR
-    is_whole = roles.is_whole(values)
-    reason = _by_name_and_values(words, values, is_a_poll) if is_whole else None
+    if not roles.is_whole(values):
+        is_measured = _QUANTITY.search(words) or sequences.wanders(values)
+        return None if is_measured else _by_order(values)
+    reason = _by_name_and_values(words, values, is_a_poll)
     if reason or _QUANTITY.search(words):
         return reason
-    reason = _by_whole_values(words, values, is_first) if is_whole else None
-    return reason or _by_order(values)
+    return _by_whole_values(words, values, is_first) or _by_order(values)
 
 
 def _by_name_and_values(words: str, values: np.ndarray, is_a_poll: bool) -> Reason | None:
@@ -209,8 +210,11 @@ def _are_compact_dates(values: np.ndarray) -> bool:
 
 def _unnamed_flags(numbers: Mapping[str, np.ndarray]) -> list[str]:
     """Columns that are nearly always the same digit, if most of the readings are followed by one."""
+    digits = {name: sequences.usual_flag(values) for name, values in numbers.items()}
+    if all(digit is None for digit in digits.values()):  # as in most tables
+        return []
     after_readings = [name for before, name in pairwise(numbers) if _is_reading(numbers[before])]
-    usual = {name: sequences.usual_flag(numbers[name]) for name in after_readings}
+    usual = {name: digits[name] for name in after_readings}
     uses: Counter[int | None] = Counter(digit for digit in usual.values() if digit is not None)
     fewest = max(FEWEST_FLAGS, len(after_readings) / 2)
     return [name for name, digit in usual.items() if uses[digit] >= fewest]

@@ -1,5 +1,7 @@
 """Patterns in a column's values that people make and measurements do not. Each function takes finite values."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.special import chdtr
 
@@ -8,11 +10,19 @@ from mvlib.data.roles import FIRST_ROWS, is_whole
 FEWEST = 6  # values, in which a pattern is more than chance
 REGULAR = 0.8  # the share of the steps that must follow a pattern
 JITTER = 0.1  # of a clock's step
-GLANCE = 40  # values, which show that nearly every measurement goes both up and down
+GLANCE = 40  # values, which show that nearly every measurement wanders
+WANDERING = (0.3, 0.7)  # the share of its steps that go up
 FEW_LEVELS = 8  # of a design, such as doses; more must be numbered one after another
 TOO_EVEN = 0.005  # the probability of counts as even as these, if the levels were drawn at random
 FLAG_SHARE = 0.8  # of the rows, which have a flag's usual value
 SERIAL_DIGITS = 5
+
+
+def wanders(values: np.ndarray) -> bool:
+    """Whether the first values are many, and go both up and down. For decimals, that rules out every pattern here."""
+    head = values[:GLANCE].tolist()
+    rises = sum(before < after for before, after in pairwise(head))
+    return len(set(head)) > FEW_LEVELS and WANDERING[0] < rises / len(head) < WANDERING[1]
 
 
 def steps_evenly(values: np.ndarray) -> bool:
@@ -21,11 +31,7 @@ def steps_evenly(values: np.ndarray) -> bool:
     >>> steps_evenly(np.array([1, 2, 3, 4, 1, 2, 3, 4, 1, 2]))
     True
     """
-    return _mostly_one_step(values[:GLANCE]) and _mostly_one_step(values[:FIRST_ROWS])
-
-
-def _mostly_one_step(values: np.ndarray) -> bool:
-    values = values.astype(float)
+    values = values[:FIRST_ROWS].astype(float)
     steps = np.diff(values)
     usual = np.sort(steps)[len(steps) // 2]
     is_usual = np.abs(steps - usual) < JITTER * abs(usual)

@@ -41,7 +41,7 @@ class Spreading:
         self._long = long
         self._rows = _numbered(data, long.keys)
         self._columns, self.names = pd.factorize(_full_names(data, long, self._rows))
-        limits.check_extent(self._rows.max() + 1, len(self.names), cells=len(data))
+        limits.check_extent(int(self._rows.max()) + 1, len(self.names), cells=len(data))
         self.first_rows = np.unique(self._rows, return_index=True)[1]
         """The position of each new row's first part."""
         others = data.columns.difference([long.names, long.values], sort=False)
@@ -166,7 +166,7 @@ def _fills_a_table(data: pd.DataFrame, long: Long) -> bool:
     rows = _numbered(data, long.keys)
     names = _full_names(data, long, rows)
     values = len(set(zip(rows.tolist(), names.tolist(), strict=True)))
-    height = rows.max() + 1
+    height = int(rows.max()) + 1
     has_few_repeats = values >= (1 - FEW_REPEATS) * len(data)
     is_dense = values > height * max(DENSE * names.nunique(), FEWEST_VALUES)
     return height >= FEWEST_ROWS and has_few_repeats and is_dense

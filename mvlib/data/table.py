@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
 from typing import Self
 
@@ -16,7 +17,6 @@ from mvlib.data.measurements import Reason
 from mvlib.data.reading import Reading
 from mvlib.data.spread import Long, Spreading, long_form
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import Note, counted, listing
 from mvlib.printing import printable
 
@@ -124,7 +124,7 @@ class Table:
             _reasons=reasons,
         )
 
-    @lazy
+    @cached_property
     def analysed(self) -> pd.DataFrame:
         """`data`, with `codes` as missing. Every analysis of a Table works on this."""
         data = self.data.copy(deep=False) if self.codes else self.data
@@ -132,7 +132,7 @@ class Table:
             data[name] = data[name].mask(data[name].isin(codes))
         return data
 
-    @lazy
+    @cached_property
     def notes(self) -> list[Note]:
         """What was skipped, renamed or left out. Those of the kind "choice" could have gone another way."""
         return self.notes_on(self.variables) + self._offer_to_spread()
@@ -145,7 +145,7 @@ class Table:
         """The notes on whatever the reader could have decided another way."""
         return [note for note in self._origin.notes if note.kind == "choice"]
 
-    @lazy
+    @cached_property
     def caveats(self) -> list[Note]:
         """The notes on whatever was left out and could change a verdict. A verdict on the table repeats them."""
         numeric = [note for note in self.notes_on_columns(self.variables) if self._could_be_variables(note.columns)]
@@ -244,7 +244,7 @@ class Table:
         first = {name: found[0] for name, found in merged.items()}
         return replace(self, codes=self.codes | merged, missing_codes=self.missing_codes | first)
 
-    @lazy
+    @cached_property
     def long(self) -> Long | None:
         """Its columns of names, values and keys, if the table is long."""
         return long_form(self.analysed, self.variables)

@@ -32,7 +32,7 @@ def histogram(values: Data, name: str = "") -> Chart:
         name,
         "",
         axis("", span(ends, pad=0.03), nticks=4, showgrid=False),
-        axis("", (0, 1.05 * max(counts.max(), 1)), nticks=3),
+        axis("", (0, 1.05 * max(int(counts.max()), 1)), nticks=3),
         hold=False,
     )
     gap = 0.05 * (edges[1] - edges[0])

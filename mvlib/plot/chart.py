@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import unescape
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from mvlib.plot import style
 from mvlib.plot.text import plain, width
 from mvlib.typing import Data
 
-Spec: TypeAlias = dict[str, Any]
-Span: TypeAlias = tuple[float, float]
+type Spec = dict[str, Any]
+type Span = tuple[float, float]
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False}  # that button would upload the chart
 

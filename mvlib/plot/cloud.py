@@ -39,7 +39,7 @@ class Cloud:
     """What hovering shows in place of the coordinates."""
 
     @classmethod
-    def of(cls, data: Data, columns: Names | None = None, scores: Floats | None = None) -> "Cloud":
+    def of(cls, data: Data, columns: Names | None = None, scores: Floats | None = None) -> Cloud:
         """From a table. Without `scores`, the extreme rows are those far from the middle of some column."""
         if isinstance(data, Cloud):
             return data
@@ -65,7 +65,7 @@ class Cloud:
         ids: Ints,
         name_rows: Callable[[Ints], Sequence[object]] | None = None,
         also: Ints | None = None,
-    ) -> "Cloud":
+    ) -> Cloud:
         """Every row, or a seeded sample with the rows of highest `scores` and those in `also`."""
         n = len(values)
         if n <= SAMPLE + EXTREME:
@@ -81,16 +81,16 @@ class Cloud:
     def values(self) -> Floats:
         return np.array(self.columns).T
 
-    def pick(self, columns: Sequence[int]) -> "Cloud":
+    def pick(self, columns: Sequence[int]) -> Cloud:
         return replace(self, names=[self.names[j] for j in columns], columns=[self.columns[j] for j in columns])
 
-    def only(self, shown: Mask) -> "Cloud":
+    def only(self, shown: Mask) -> Cloud:
         per_row: dict[str, Any] = {
             name: part[shown] for name, part in vars(self).items() if isinstance(part, np.ndarray)
         }
         return replace(self, columns=[column[shown] for column in self.columns], **per_row)
 
-    def marked(self, flagged: Mask | None = None, selected: Collection[int] = ()) -> "Cloud":
+    def marked(self, flagged: Mask | None = None, selected: Collection[int] = ()) -> Cloud:
         """With `flagged` rows (a mask over all rows) crossed, and `selected` ones (by number) ringed."""
         chosen = np.isin(self.ids, list(selected)) if selected else self.selected
         return replace(self, flagged=None if flagged is None else flagged[self.at], selected=chosen)
@@ -148,7 +148,7 @@ class Cloud:
         if not np.isfinite(high - low):
             low, high = centre - radius, centre + radius
         room = 0.04 * (high - low) or 1
-        return low - room, high + room
+        return float(low - room), float(high + room)
 
     def plane(self, model: Gaussian, title: str, note: str, *, radius: float = 3.2, equal: bool | None = None) -> Chart:
         """An empty chart framed on the two columns, with equal scales if their spreads are alike."""

@@ -37,7 +37,7 @@ def floored_spectrum(variances: Floats, eps: float) -> Chart:
         marks.line(rank[[0, -1]], [level] * 2, style.PROBE, 1.5, "dash"),
         marks.line(rank, before, style.DATA),
         marks.line(rank, after),
-        marks.label(rank[0], level, "ε", style.PROBE, "bottom right"),
-        marks.label(rank[-1], before[-1], "before", style.DATA, "bottom left"),
+        marks.label(float(rank[0]), level, "ε", style.PROBE, "bottom right"),
+        marks.label(float(rank[-1]), before[-1], "before", style.DATA, "bottom left"),
         marks.label(len(rank) / 2, after[len(rank) // 2], "after", style.FULL, "top right"),
     )

@@ -193,5 +193,5 @@ def spectrum(plain: Gaussian, shrunk: Gaussian) -> Chart:
         marks.line(rank, after),
         marks.dots(rank, after, style.FULL, 6),
         marks.label(1, before[0], " sample", style.DATA, "top right"),
-        marks.label(rank[-1], after[-1], "shrunk ", style.FULL, "top left"),
+        marks.label(len(rank), after[-1], "shrunk ", style.FULL, "top left"),
     )

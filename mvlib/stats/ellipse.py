@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.stats._core import Result, frozen
 from mvlib.stats._core.factor import Factor
 from mvlib.stats._core.validation import check_probability
@@ -63,7 +62,7 @@ class Ellipse(Result):
         """The half-axes, long one first."""
         return frozen(np.sqrt(self.radius_sq * self.eigenvalues))
 
-    @lazy
+    @cached_property
     def eigenvalues(self) -> Floats:
         """The variances along the two axes."""
         xx, xy, yy = self._moments
@@ -100,11 +99,11 @@ class Ellipse(Result):
         root = self.factor.matrix
         return self.center + unit_circle(k)[:, : len(root)] @ (math.sqrt(self.radius_sq) * root)
 
-    def at(self, radius_sq: float) -> "Ellipse":
+    def at(self, radius_sq: float) -> Ellipse:
         """The data ellipse of the same shape at another squared distance."""
         return replace(self, radius_sq=radius_sq, level=-math.expm1(-radius_sq / 2), kind="data")
 
-    @lazy
+    @cached_property
     def _moments(self) -> tuple[float, float, float]:
         (xx, xy), (_, yy) = (self.factor.matrix.T @ self.factor.matrix).tolist()
         return xx, xy, yy

@@ -1,13 +1,13 @@
 """The multivariate normal distribution: Mahalanobis distance, density, marginals and conditionals."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import Note, listing, too_few_rows
 from mvlib.stats._core import Result, Rows, collinearity, floats, frozen, matrix, points, vector
 from mvlib.stats._core.factor import Factor, from_cov
@@ -54,7 +54,7 @@ class Gaussian(Result):
         raise AttributeError("A Gaussian cannot be changed; make a new one.")
 
     @classmethod
-    def from_corr(cls, corr: Data, *, std: Data = 1, mean: Data = 0) -> "Gaussian":
+    def from_corr(cls, corr: Data, *, std: Data = 1, mean: Data = 0) -> Gaussian:
         """A model from its correlations.
 
         Parameters:
@@ -82,7 +82,7 @@ class Gaussian(Result):
         )
 
     @classmethod
-    def from_factor(cls, mean: Floats, factor: Factor, like: "Rows | Gaussian | None" = None, **fields: Any) -> Self:
+    def from_factor(cls, mean: Floats, factor: Factor, like: Rows | Gaussian | None = None, **fields: Any) -> Self:
         """For estimators, without checks. The names come from `like`, and `fields` sets any other attribute."""
         model = cls.__new__(cls)
         labels = {} if like is None else {"columns": like.columns, "labelled": like.labelled}
@@ -196,7 +196,7 @@ class Gaussian(Result):
         values += self._mean
         return pd.DataFrame(values, columns=list(self.names), copy=False) if self.labelled else values
 
-    def diagonal(self) -> "Gaussian":
+    def diagonal(self) -> Gaussian:
         """The `Gaussian` with the same means and variances, and every covariance set to zero.
 
         >>> Gaussian.from_corr(0.8).diagonal().squared_distance([1, -1])
@@ -206,7 +206,7 @@ class Gaussian(Result):
         factor = Factor(np.diag(self.factor.std)[basis], basis)
         return Gaussian.from_factor(self._mean, factor, self, n=self.n, is_sample=False)
 
-    def marginal(self, columns: Iterable[Hashable]) -> "Gaussian":
+    def marginal(self, columns: Iterable[Hashable]) -> Gaussian:
         """The distribution of some of the columns.
 
         Parameters:
@@ -221,7 +221,7 @@ class Gaussian(Result):
         fields = {"columns": self._named(at), "n": self.n, "is_sample": self.is_sample}
         return Gaussian.from_factor(self._mean[at], self.factor.select(at), self, **fields)
 
-    def conditional(self, given: Mapping[Any, float]) -> "Gaussian":
+    def conditional(self, given: Mapping[Any, float]) -> Gaussian:
         """The distribution of the columns a, once the columns b are known.
 
         Parameters:
@@ -308,11 +308,11 @@ class Gaussian(Result):
     def _labels(self) -> Names | None:
         return self.columns if self.labelled else None
 
-    @lazy
+    @cached_property
     def _cov(self) -> Floats:
         return self.factor.matrix.T @ self.factor.matrix
 
-    @lazy
+    @cached_property
     def _precision(self) -> Floats:
         self.require_rows()
         if self.rank < self.p:

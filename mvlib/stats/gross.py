@@ -77,10 +77,10 @@ class Fences:
     """The standard deviation of the sound values. A constant has its own size, or 1."""
 
     @classmethod
-    def of(cls, columns: list[Fence]) -> "Fences":
+    def of(cls, columns: list[Fence]) -> Fences:
         return cls(*np.array(columns, dtype=float).T)
 
-    def select(self, columns: list[int]) -> "Fences":
+    def select(self, columns: list[int]) -> Fences:
         return Fences(*(values[columns] for values in vars(self).values()))
 
     def outside(self, x: Floats) -> Mask:

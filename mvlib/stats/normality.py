@@ -117,7 +117,7 @@ class Bulk:
     helped_by_log: list[Hashable]
 
 
-def check_bulk(scores: "Scores") -> Bulk:
+def check_bulk(scores: Scores) -> Bulk:
     """Mardia's test of the rows under their limit at α = 0.05/n. Trimming more would fake light tails."""
     usable = ~np.isnan(scores.t2) & ~scores.left_out
     bulk = usable & (scores.t2 <= scores.limits(0.05 / scores.judged))
@@ -128,7 +128,9 @@ def check_bulk(scores: "Scores") -> Bulk:
         values = np.zeros(values.shape)
         for _, mine in scores.by_fit():
             model = fit_rows(scores.rows.take(mine & usable))[0]
-            values[np.ix_(mine, model.factor.basis)] = model.whitening("zca-cor").whiten(scores.rows.take(mine))
+            values[np.ix_(np.flatnonzero(mine), model.factor.basis)] = model.whitening("zca-cor").whiten(
+                scores.rows.take(mine)
+            )
     trimmed, set_aside = values[bulk], int(usable.sum() - bulk.sum())
     test = mardia(trimmed)
     only_when_trimmed = bool(set_aside and not test.faults and mardia(values[usable]).faults)

@@ -1,10 +1,11 @@
 """A picture as a table: each square patch is a row, and each of its pixels a column."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from mvlib.lazy import lazy
 from mvlib.stats.covariance.empirical import fit
 from mvlib.typing import Floats
 
@@ -25,7 +26,7 @@ class Patches:
         self.rows = windows[np.unravel_index(chosen, windows.shape[:2])].reshape(-1, side**2)
         self.model = fit(self.rows)
 
-    @lazy
+    @cached_property
     def variances(self) -> Floats:
         """The eigenvalues of the covariance, largest first."""
         return np.linalg.eigvalsh(self.model.cov)[::-1].clip(0)
@@ -37,7 +38,7 @@ class Patches:
         filtered = fft.irfft2(spectrum * fft.rfft2(kernel, shape), shape)[self.side - 1 :, self.side - 1 :]
         return filtered[: self.picture.shape[0], : self.picture.shape[1]] - matrix[self.middle] @ self.model.mean
 
-    @lazy
+    @cached_property
     def _spectrum(self) -> tuple[Floats, list[int]]:
         padded = np.pad(self.picture, (self.side // 2, (self.side - 1) // 2), "reflect")
         shape = [fft.next_fast_len(length, real=True) for length in padded.shape]

@@ -1,7 +1,7 @@
 """How much correlation any recoding of two numeric columns can reach."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,6 @@ import scipy
 from scipy import special
 
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.stats._core import Result, frozen, side_by_side
 from mvlib.stats.correspondence import Correspondence, correspondence
 from mvlib.stats.covariance.empirical import fit_rows
@@ -40,7 +39,7 @@ class Recoding(Result):
         f, g = (side[:, 0] for side in self.analysis.scores)
         return (f, g) if f[-1] >= f[0] else (-f, -g)
 
-    @lazy
+    @cached_property
     def baseline(self) -> float:
         """The `best` that 95% of shuffled copies stay under. Binning alone produces this much."""
         margins = (tuple(self.counts.sum(axis=axis).tolist()) for axis in (1, 0))

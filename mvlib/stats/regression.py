@@ -3,13 +3,13 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import Note, counted, listing
 from mvlib.stats._core import Result, Rows, collinearity, matrix, side_by_side, vector
 from mvlib.stats._core.factor import Factor
@@ -108,12 +108,12 @@ class Regression(Result):
             self.estimate[at], everything.select(at), joint_radius(level, self.df), level, "coefficients", names
         )
 
-    @lazy
+    @cached_property
     def _t2(self) -> Floats:
         both = self.rows.array()
         return np.where(np.isfinite(both[:, -1]), self.predictors.squared_distance(both[:, :-1]), np.nan)
 
-    @lazy
+    @cached_property
     def _gaps(self) -> Floats:
         """NaN for the terms that have no coefficient, 0 for the others."""
         return np.where(self.root.any(axis=0), 0, np.nan)

@@ -155,9 +155,10 @@ def _running_sums(rows: Rows, fences: Fences) -> _Sums:
         with np.errstate(over="ignore"):
             squares += np.einsum("ij,ij->i", block, block)
         parts.append((place.start + ends, counts.T, sums.T))
-    ends, counts, sums = (np.concatenate(part) for part in zip(*parts, strict=True))
-    counts, sums = counts.cumsum(axis=0), sums.cumsum(axis=0)
-    return _Sums(ends, counts, sums, np.array([counts[-1], sums[-1], squares]))
+    all_ends, all_counts, all_sums = (np.concatenate(part) for part in zip(*parts, strict=True))
+    counts_so_far = all_counts.cumsum(axis=0)
+    sums_so_far = all_sums.cumsum(axis=0)
+    return _Sums(all_ends, counts_so_far, sums_so_far, np.array([counts_so_far[-1], sums_so_far[-1], squares]))
 
 
 def _best_splits(part: _Sums, total: Floats, allowed: np.ndarray) -> tuple[Ints, Floats]:

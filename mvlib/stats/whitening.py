@@ -6,6 +6,7 @@ two correlation methods to that of R.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Literal, get_args
 
@@ -13,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import listing
 from mvlib.stats._core import Result, Rows, matrix, points, vector
 from mvlib.stats._core.factor import Factor, svd
@@ -47,7 +47,7 @@ class Whitening(Result):
         *,
         eps: float = 0,
         keep_shape: bool = False,
-    ) -> "Whitening":
+    ) -> Whitening:
         """With `keep_shape`, ZCA of a singular Σ is its pseudo-inverse root, with one z for every column."""
         if method not in METHODS:
             raise DataError(f"There is no whitening called {method!r}; choose from {listing(METHODS)}.")
@@ -147,11 +147,11 @@ class Whitening(Result):
     def _labels(self) -> Names | None:
         return self.columns if self.labelled else None
 
-    @lazy
+    @cached_property
     def _forward(self) -> Floats:
         return self.rotation @ self.factor.whitener
 
-    @lazy
+    @cached_property
     def _backward(self) -> Floats:
         return self.rotation @ self.factor.matrix
 
@@ -159,7 +159,7 @@ class Whitening(Result):
     def _kept(self) -> Ints:
         return self.factor.basis if len(self.rotation) == len(self.factor.basis) else np.arange(len(self.origin))
 
-    @lazy
+    @cached_property
     def _cross(self) -> Floats:
         plain = self.unfloored
         return self._backward if plain is None else self._forward @ plain.matrix.T @ plain.matrix

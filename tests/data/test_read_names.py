@@ -181,7 +181,7 @@ def test_a_table_of_text_has_names_unless_its_first_line_recurs(text, names, cou
 
 def test_a_short_table_beside_the_main_one_gives_no_variables():
     side = [f",,{k * 7 % 11}.5" for k in range(15)] + [",,"] * 25
-    text = "id,a,b,c,,limit\n" + "".join(map("{}{}\n".format, body(40).splitlines(), side))
+    text = "id,a,b,c,,limit\n" + "".join(map("{}{}\n".format, body(40).splitlines(), side, strict=False))
     assert read(text).variables == ["a", "b", "c"]
     assert read(text.replace(",,", ",")).variables == ["a", "b", "c", "limit"]
     assert read("id,a,b,c,,d\n" + body().replace("\n", ",,1.5\n").replace("1.5", "7", 3)).variables[-1] == "d"

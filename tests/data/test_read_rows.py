@@ -20,7 +20,7 @@ def line(label, values):
 
 
 def body(labels=PEOPLE, values=VALUES):
-    return "".join(map(line, labels, values))
+    return "".join(map(line, labels, values, strict=False))
 
 
 NAMED = body()

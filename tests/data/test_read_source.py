@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from mvlib import DataError, LimitError
+from mvlib import DataError, LimitError, read_table
 from mvlib.data import limits
 from mvlib.data.read.source import format_of, load, to_utf8
 from tests.data.made_files import xlsx, zipped
@@ -103,3 +103,12 @@ def test_utf8_is_not_copied():
 def test_bytes_that_are_no_text_are_refused():
     with pytest.raises(DataError, match="not text in a common encoding"):
         to_utf8(bytes(range(256)), None)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [("Temp (°C),µg/l", "cp1252"), ("Preis (€),Menge", "cp1252"), ("€,£", "utf-8"), ("a,−b", "utf-8")],
+)
+def test_a_few_symbols_among_digits_keep_their_encoding(names, encoding):
+    table = read_table(f"{names}\n41.25,64.1\n52.75,48.3\n47.5,55.9\n".encode(encoding))
+    assert (",".join(table.variables), table.reading.encoding) == (names, encoding)

@@ -75,7 +75,7 @@ def scene(view: View) -> mv.Gaussian:
         view.say(
             "Weights vᵢ are {}, scaled to add up to 1. The weighted mean is ({}, {}).",
             column,
-            *map(beside, mean, model.std),
+            *map(beside, mean, model.std, strict=True),
             tone="small",
         )
         if lacking := int((weights.isna() & two.rows.complete()).sum()):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ from covariance_explorer.shell.tab import View
 from mvlib import plot
 from mvlib.data.transform import unlogged_name
 from mvlib.digits import p_value
-from mvlib.lazy import lazy
 from mvlib.notes import counted, numbered
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.text import fixed, short
@@ -67,7 +67,7 @@ class Verdicts:
     fitted: Scores | None = None
     """The scores of the baseline's own rows, unless it was saved."""
 
-    @lazy
+    @cached_property
     def new(self) -> mv.Outliers:
         """The verdict that the headline gives: under a baseline, that of the other rows alone."""
         if self.own is None:
@@ -280,7 +280,7 @@ def table_columns(result: mv.Outliers, at: Ints, leave_one_out: bool = False) ->
     part = result.take(at)
     shown = as_shown(part, leave_one_out)
     return [
-        list(map(common.t2_cell, shown.t2, is_flagged(part))),
+        list(map(common.t2_cell, shown.t2, is_flagged(part), strict=True)),
         list(map(fixed, shown.limits)),
         list(map(p_value, part.p_values)),
     ]

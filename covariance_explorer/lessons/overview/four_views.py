@@ -126,7 +126,7 @@ def _whitening(data: Dataset, method: Method) -> mv.Whitening:
 
 def _worst_rows(view: View, verdict: mv.Outliers) -> None:
     at = verdict.scores.worst[:5]
-    scores = map(common.t2_cell, verdict.t2[at], is_flagged(verdict)[at])
+    scores = map(common.t2_cell, verdict.t2[at], is_flagged(verdict)[at], strict=True)
     header = ["Worst rows", verdict.scores.noun]
     view.side.append(
         table(header, zip(common.row_buttons(view, at), scores, strict=True), marked=common.marked(view, at))

@@ -72,7 +72,7 @@ def two_variables(view: View) -> None:
         "corner is almost empty, because few people are both that short and that heavy."
     )
     view.invite("drag the {} to each corner of the box. Which corners have company?", PURPLE)
-    scores = map(formulas.z_score, person(view), model().mean, model().std)
+    scores = map(formulas.z_score, person(view), model().mean, model().std, strict=True)
     view.formula(
         "Two z-scores", *(maths("z_{} = {}", *pair) for pair in zip(("height", "weight"), scores, strict=True))
     )

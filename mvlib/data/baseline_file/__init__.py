@@ -28,7 +28,7 @@ _READING = {
     "day_first": bool,
     "roles": dict,
     "missing_codes": list | dict,
-    "spread": bool,
+    "spread": bool | dict,
 }
 
 
@@ -75,7 +75,7 @@ def load_baseline(source: str | Path | bytes | IO[Any]) -> Model | Baseline:
         content = json.loads(source if isinstance(source, str | bytes) else source.read())
     except OSError as error:
         raise DataError(f"The baseline could not be opened ({error.strerror}); check the path.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise damaged("it is not complete JSON, or is not a baseline at all") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise DataError("This is not a saved baseline; choose a file made by “Save this baseline” or save_baseline.")

@@ -39,10 +39,10 @@ class Entries:
         self.require(isinstance(self[key], kind), key)
         return self[key]
 
-    def part(self, key: str) -> "Entries":
+    def part(self, key: str) -> Entries:
         return Entries(self.of_type(key, dict))
 
-    def parts(self, key: str) -> list["Entries"]:
+    def parts(self, key: str) -> list[Entries]:
         parts = self.of_type(key, list)
         self.require(all(isinstance(part, dict) for part in parts), key)
         return [Entries(part) for part in parts]
@@ -53,7 +53,7 @@ class Entries:
             values = np.array(self[key], dtype=float)
         except DataError:
             raise
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             values = np.empty(0)
         fits = values.ndim == len(shape) and all(
             want in (None, got) for want, got in zip(shape, values.shape, strict=True)

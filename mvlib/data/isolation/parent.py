@@ -29,7 +29,7 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # Arrow's own pool keeps what has been freed
 }
-_RUNNING: set["Process"] = set()
+_RUNNING: set[Process] = set()
 
 
 class Parser:
@@ -148,7 +148,7 @@ class Process:
         try:
             send(self._requests, message)
             return receive(self._replies)
-        except (EOFError, OSError, ValueError):
+        except EOFError, OSError, ValueError:
             return Message({}, kind="crashed")
 
 

@@ -18,7 +18,7 @@ _DATE_FORMAT = re.compile(r"[AEJS]?DATE|YMDHMS|QYR|MOYR|WKYR")
 
 
 def read(data: bytes) -> Message:
-    """The columns with their codes, and the fields that `read.labels` needs."""
+    """The columns with their codes, and the fields that `read.value_labels` needs."""
     _, about = pyreadstat.read_sav(io.BytesIO(data), metadataonly=True, output_format="dict")
     limits.check_table(about.number_rows or 0, len(about.column_names))
     # A file need not say how many rows it has.

@@ -11,7 +11,7 @@ from mvlib.data.parsers.tables import label_pairs, table_message
 
 
 def read(data: bytes) -> Message:
-    """The columns with their codes, and the fields that `read.labels` needs."""
+    """The columns with their codes, and the fields that `read.value_labels` needs."""
     # pandas has no public way to tell the count of rows, or which set of labels a column uses.
     with StataReader(io.BytesIO(data), convert_categoricals=False) as reader:
         width = len(reader.variable_labels())

@@ -1,7 +1,15 @@
 """Files to tables.
 
-`source` tells the format. `text` and `workbook` make a `Grid` of `cells`, in which `finding` finds the table. `typed`
-reads the formats that store names and types. `columns` converts the cells, with `numbers` and `dates`.
+| Step | Modules |
+| --- | --- |
+| Get the bytes, and tell their format | `source` |
+| Make a `grid` of `cells` from text | `text`, with `separators`, `splitting` and `spaces` |
+| Make one from a workbook | `workbook` |
+| Find the table in a grid | `finding` |
+| Or read a format that stores names and types | `typed`, with `value_labels` |
+| Convert each `column` | `columns`, with `numbers`, `magnitudes`, `ratings`, `durations`, `dates` and `strays` |
+
+`assembly` joins those steps. Every format but text is parsed in a child process, by `mvlib.data.parsers`.
 """
 
 from collections.abc import Mapping
@@ -66,14 +74,16 @@ def read_table(
     lines = Lines(table, header, first_line, last_line)
 
     data, was_text = load(source)
+    if was_text:
+        encoding = "utf-8"
     columns = Columns(roles or {}, decimal, day_first)
     kind = format_of(data)
     if kind == "text":
-        read = assembly.add_text(columns, data, lines, "utf-8" if was_text else encoding, separator)
+        read = assembly.add_text(columns, data, lines, encoding, separator)
     elif kind == "a workbook":
         read = assembly.add_workbook(columns, data, lines, sheet)
     else:
-        read = assembly.add_typed(columns, data, kind)
+        read = assembly.add_typed(columns, data, kind, encoding)
     columns.finish()
     _check_size(columns, min_rows)
 

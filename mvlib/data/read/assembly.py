@@ -46,14 +46,14 @@ def add_text(columns: Columns, data: bytes, lines: Lines, encoding: str | None, 
 
 
 def add_workbook(columns: Columns, data: bytes, lines: Lines, sheet: int | str | None) -> Read:
-    book = Workbook(data)
-    chosen = choose(book.grid, _sheets(book, sheet), lines.table)
+    with Workbook(data) as book:
+        chosen = choose(book.grid, _sheets(book, sheet), lines.table)
     reading = Reading("a workbook", sheets=tuple(book.sheets))
     return _add_chosen(columns, chosen, lines, reading, partial(_sheet_again, data, chosen.place.sheet or ""))
 
 
-def add_typed(columns: Columns, data: bytes, kind: str) -> Read:
-    frame, left_out = read_typed(data, kind, columns.roles)
+def add_typed(columns: Columns, data: bytes, kind: str, encoding: str | None) -> Read:
+    frame, left_out = read_typed(data, kind, columns.roles, encoding)
     if frame.empty:
         raise DataError(NO_ROWS)
     columns.notes += map(Note, left_out)
@@ -83,7 +83,8 @@ def _sheets(book: Workbook, sheet: int | str | None) -> Sequence[str]:
 
 
 def _sheet_again(data: bytes, sheet: str) -> list[Grid]:
-    return [Workbook(data).grid(sheet)]
+    with Workbook(data) as book:
+        return [book.grid(sheet)]
 
 
 def _add_chosen(

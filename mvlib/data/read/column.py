@@ -1,6 +1,7 @@
 """One column of a table, before it is converted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ import pyarrow as pa
 
 from mvlib.data.read import cells
 from mvlib.data.read.grid import Grid, sample
-from mvlib.lazy import lazy
 from mvlib.typing import Floats, Ints, Mask
 
 _MOST_GROUPS = 10
@@ -56,12 +56,12 @@ class Column:
         """The cells of these kinds in a sample of its rows, tidied."""
         return self.tidied(self.sample[np.isin(self.kinds[self.sample], kinds)])
 
-    @lazy
+    @cached_property
     def sample(self) -> Ints:
         """The positions of some of its rows."""
         return sample(np.arange(len(self.rows)))
 
-    @lazy
+    @cached_property
     def is_plain(self) -> bool:
         """Whether every cell is a number as it stands."""
         return bool(self.kinds.min() == cells.PLAIN)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,6 @@ import pyarrow.compute as pc
 
 from mvlib.data.read import cells
 from mvlib.data.read.column import Change, Column, Converted, are_groups
-from mvlib.lazy import lazy
 from mvlib.typing import Floats, Mask
 
 _IN_SECONDS = "Durations in {columns} were read as seconds."
@@ -65,11 +65,11 @@ class Neighbours:
 
     columns: list[Column]
 
-    @lazy
+    @cached_property
     def dates(self) -> bool:
         return any(column.sampled(cells.DATE).str.fullmatch(cells.DAY).any() for column in self.columns)
 
-    @lazy
+    @cached_property
     def placings(self) -> bool:
         return any(_NAMES_A_PLACING.search(_words(column.name)) for column in self.columns)
 

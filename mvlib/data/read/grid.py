@@ -28,7 +28,7 @@ class Block(NamedTuple):
     lengths: Ints
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[str]] | pa.ListArray, lines: Ints, width: int) -> "Block":
+    def of(cls, rows: Sequence[Sequence[str]] | pa.ListArray, lines: Ints, width: int) -> Block:
         """Rows of any length, cut or filled up to `width` cells."""
         lists = pa.array(rows, pa.list_(pa.string()))
         starts = lists.offsets.to_numpy()[:-1]

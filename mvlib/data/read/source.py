@@ -19,8 +19,8 @@ from mvlib.notes import listing
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp932", "cp1252", "cp1251", "cp949", "gb18030"]
-SAMPLES = 2  # stretches of text by which an encoding is judged: more of them drown a few accents in digits
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "cp1251", "cp949", "gb18030"]
+ANY_NOISE = 10  # with the usual threshold, a table of symbols and short names is noise in every encoding
 UNPACK_BYTES = 8 * limits.MB  # unpacked between two checks of the size
 SIGNATURE_BYTES = 100_000  # an ARFF file may start with pages of comments
 SHOWN_CHARACTERS = 200  # of a path, which may be a whole table given by mistake
@@ -155,14 +155,19 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _detected(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, steps=SAMPLES, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=ANY_NOISE, preemptive_behaviour=False
+    )
+    if not matches:
         raise DataError(
             "The file is not text in a common encoding. If it is text, choose its encoding. "
             "Otherwise save the table as CSV, Excel, ODS or Parquet."
         )
-    if match.encoding in ("ascii", "utf_8"):  # by the names that users know
-        return "utf-8-sig" if match.bom else "utf-8"
-    return codecs.lookup(match.encoding).name
+    best = min(matches, key=_preference)
+    name = min(best.could_be_from_charset, key=ENCODINGS.index)
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else codecs.lookup(name).name
+
+
+def _preference(match: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
+    """A table has few letters, so encodings tie. The library's own order would then read "°C" as Korean."""
+    return "utf_8" not in match.could_be_from_charset, match.chaos, "cp1252" not in match.could_be_from_charset

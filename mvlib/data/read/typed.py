@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from mvlib.data import limits
 from mvlib.data.isolation.parent import Parser
-from mvlib.data.read.labels import with_labels
 from mvlib.data.read.source import DAMAGED, damaged, to_utf8
+from mvlib.data.read.value_labels import with_labels
 from mvlib.notes import listing
 
 PARSERS = {

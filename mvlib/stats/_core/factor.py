@@ -1,11 +1,11 @@
 """One factor of Σ, from which distance, density, sampling, conditioning and whitening all come."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
-from mvlib.lazy import lazy
 from mvlib.stats._core.rows import Rows
 from mvlib.typing import Floats, Ints, Mask
 
@@ -23,15 +23,15 @@ class Factor:
     matrix: Floats
     basis: Ints
 
-    @lazy
+    @cached_property
     def std(self) -> Floats:
         return np.sqrt(np.einsum("ij,ij->j", self.matrix, self.matrix))
 
-    @lazy
+    @cached_property
     def triangle(self) -> Floats:
         return self.matrix if len(self.basis) == self.matrix.shape[1] else self.matrix[:, self.basis]
 
-    @lazy
+    @cached_property
     def whitener(self) -> Floats:
         """The Cholesky whitening matrix, rank × p, with zeros for the columns outside the basis."""
         if len(self.basis) == self.matrix.shape[1]:
@@ -76,14 +76,14 @@ class Factor:
             broken[place] = ~np.isnan(self.departures(block.T, origin)).all(axis=1)
         return broken
 
-    def floored(self, floor: Floats) -> "Factor":
+    def floored(self, floor: Floats) -> Factor:
         """The factor with `floor` added to the diagonal of Σ. QR keeps a floor that rounding would lose from Σ."""
         if factor := cholesky(self.matrix.T @ self.matrix + np.diag(floor)):
             return factor
         upper = np.linalg.qr(np.vstack([self.matrix, np.diag(np.sqrt(floor))])).R
         return Factor(upper * np.sign(upper.diagonal())[:, None], np.arange(len(floor)))
 
-    def select(self, columns: Ints) -> "Factor":
+    def select(self, columns: Ints) -> Factor:
         """The factor of some of the columns, in the order given."""
         root, std = self.matrix[:, columns], self.std[columns]
         return cholesky(root.T @ root) or from_root(root / np.where(std > 0, std, 1), std, np.full(len(std), 1e-11))

@@ -41,7 +41,7 @@ class Rows:
     """What the `Table` that these rows come from has left out."""
 
     @classmethod
-    def of(cls, data: Data, columns: Names | None = None) -> "Rows":
+    def of(cls, data: Data, columns: Names | None = None) -> Rows:
         """Check `data`, taking `columns` by name if both sides have names. A vector is one column."""
         if isinstance(data, Rows):
             return data
@@ -84,21 +84,21 @@ class Rows:
             return self.source[:, position]
         return _to_floats(self.source.iloc[:, position])
 
-    def take(self, positions: Ints | Mask | slice) -> "Rows":
+    def take(self, positions: Ints | Mask | slice) -> Rows:
         source = self.source[positions] if isinstance(self.source, np.ndarray) else self.source.iloc[positions]
         return Rows(source, self.columns, None if self.index is None else self.index[positions], self.labelled)
 
-    def select(self, positions: Sequence[int]) -> "Rows":
+    def select(self, positions: Sequence[int]) -> Rows:
         """Some of the columns."""
         columns = self.columns and tuple(self.columns[j] for j in positions)
         values = self.array()
         return Rows(stacked([values[:, j] for j in positions]), columns, self.index, self.labelled)
 
-    def holding(self, source: Floats) -> "Rows":
+    def holding(self, source: Floats) -> Rows:
         """These names and labels, on other numbers."""
         return Rows(source, self.columns, self.index, self.labelled)
 
-    def detached(self, original: Data) -> "Rows":
+    def detached(self, original: Data) -> Rows:
         """These rows, safe from later edits of the `original` data, for a result to keep."""
         if original is self:
             return self
@@ -212,7 +212,7 @@ def floats(values: Any, name: str) -> Floats:
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(float), np.nan)
         return np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(f"`{name}` must hold only numbers, the same count in each row.") from None
 
 

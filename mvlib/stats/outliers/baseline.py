@@ -40,7 +40,7 @@ class Baseline(Result, Judge):
     """The options of `read_table` with which its file was read."""
 
     @classmethod
-    def of(cls, source: Any, **fields: Any) -> "Baseline":
+    def of(cls, source: Any, **fields: Any) -> Baseline:
         """The baseline of a verdict, or of a single model.
 
         >>> iris = mv.example("iris").data

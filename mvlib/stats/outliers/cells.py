@@ -23,14 +23,14 @@ class Cells(NamedTuple):
     residual: Floats
 
     @classmethod
-    def blank(cls, shape: tuple[int, ...]) -> "Cells":
+    def blank(cls, shape: tuple[int, ...]) -> Cells:
         return cls(*np.full((len(cls._fields), *shape), np.nan))
 
     @classmethod
-    def around(cls, x: Floats, expected: Floats, sd: Floats) -> "Cells":
+    def around(cls, x: Floats, expected: Floats, sd: Floats) -> Cells:
         return cls(expected, expected - RANGE * sd, expected + RANGE * sd, (x - expected) / sd)
 
-    def put(self, place: object, other: "Cells") -> None:
+    def put(self, place: object, other: Cells) -> None:
         """Write the `other` cells into this place of each array."""
         for mine, theirs in zip(self, other, strict=True):
             mine[place] = theirs  # type: ignore[call-overload]

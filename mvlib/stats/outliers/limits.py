@@ -27,7 +27,7 @@ class Null(ABC):
     def p_value(self, t2: Any) -> Any:
         """The probability that an ordinary row exceeds `t2`."""
 
-    def leave_one_out(self, t2: Floats) -> tuple[Floats, "Null"]:
+    def leave_one_out(self, t2: Floats) -> tuple[Floats, Null]:
         """Each row's T² under a fit without that row, and its distribution."""
         return t2, self
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ import pandas as pd
 
 from mvlib.digits import number, p_value
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import Note, in_group
 from mvlib.stats._core import Result, frozen, largest
 from mvlib.stats._core.validation import check_probability
@@ -38,7 +38,7 @@ class Outliers(Result):
     def __post_init__(self) -> None:
         check_probability(self.alpha, "alpha")
 
-    def at(self, alpha: float, *, fdr: bool | None = None) -> "Outliers":
+    def at(self, alpha: float, *, fdr: bool | None = None) -> Outliers:
         """The same fit, judged at another level.
 
         Parameters:
@@ -52,7 +52,7 @@ class Outliers(Result):
         """
         return Outliers(self.scores, alpha, self.fdr if fdr is None else fdr)
 
-    def take(self, positions: Ints) -> "Outliers":
+    def take(self, positions: Ints) -> Outliers:
         """The verdicts of some rows, by their positions."""
         return Outliers(self.scores.take(positions), self.alpha, self.fdr, self.row_alpha)
 
@@ -67,14 +67,14 @@ class Outliers(Result):
             raise DataError("Each group has its own fit; take one from .models.")
         return next(iter(self.scores.models.values()))
 
-    @lazy
+    @cached_property
     def row_alpha(self) -> float:
         """The level at which each row is tested: `alpha`, or the one that holds the false discovery rate."""
         if not self.fdr:
             return self.alpha
         return self._row_alpha or self.scores.false_discoveries.level(self.alpha)
 
-    @lazy
+    @cached_property
     def null(self) -> Null:
         """The distribution of an ordinary row's T². Where rows follow several, it is the one with the highest limit."""
         return max(self.scores.nulls, key=lambda null: null.limit(self.row_alpha))
@@ -222,7 +222,7 @@ class Outliers(Result):
         table = {"T²": self.t2, "limit": self.limits, "p-value": self.p_values, "flagged": self.flags}
         return pd.DataFrame(table | {"main cause": pd.Categorical.from_codes(cause, list(rows.names))}, rows.labels)
 
-    @lazy
+    @cached_property
     def _exceeds(self) -> Mask:
         return frozen(self.scores.t2 > self.scores.limits(self.row_alpha))
 

@@ -6,11 +6,11 @@ Each kind of fit has a subclass, which scores new rows, gives their cells and de
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from mvlib.lazy import lazy
 from mvlib.notes import Note
 from mvlib.stats._core import Rows, frozen, largest
 from mvlib.stats.gaussian import Gaussian
@@ -119,17 +119,17 @@ class Scores(ABC):
         """For each gross cell, the lowest and the highest sound value of its column; NaN for any other cell."""
         return np.full(self.rows.shape, np.nan), np.full(self.rows.shape, np.nan)
 
-    @lazy
+    @cached_property
     def gross(self) -> Mask:
         """The rows that have a gross value. Only a screen looks for them."""
         return frozen(np.zeros(len(self.t2), bool))
 
-    @lazy
+    @cached_property
     def apart(self) -> Mask:
         """The rows of separate groups. Only a screen looks for them."""
         return frozen(np.zeros(len(self.t2), bool))
 
-    @lazy
+    @cached_property
     def has_separate_group(self) -> bool:
         return bool(self.apart.any())
 
@@ -141,12 +141,12 @@ class Scores(ABC):
         """The group within which the row at this position was judged, or None."""
         return list(self.models)[self.fit_index[row]]
 
-    @lazy
+    @cached_property
     def judged(self) -> int:
         """The number of rows that have a verdict."""
         return int(np.count_nonzero(~np.isnan(self.t2)))
 
-    @lazy
+    @cached_property
     def complete(self) -> Mask:
         return self.rows.complete()
 
@@ -154,20 +154,20 @@ class Scores(ABC):
     def judged_with_blanks(self) -> int:
         return int(np.count_nonzero(~self.complete & ~np.isnan(self.t2)))
 
-    @lazy
+    @cached_property
     def worst(self) -> Ints:
         """The positions of the rows of highest T², highest first."""
         at = largest(self.t2, MOST_WORST)
         return frozen(at[~np.isnan(self.t2[at])])
 
-    @lazy
+    @cached_property
     def p_values(self) -> Floats:
         result = np.empty(len(self.t2))
         for null, mine in self._by_null():
             result[mine] = null.p_value(self.t2[mine])
         return frozen(result)
 
-    @lazy
+    @cached_property
     def false_discoveries(self) -> BenjaminiHochberg:
         return BenjaminiHochberg(self.p_values)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
 from mvlib import notes
 from mvlib.errors import DataError
-from mvlib.lazy import lazy
 from mvlib.notes import Note, listing
 from mvlib.stats._core import Rows
 from mvlib.stats.gaussian import Gaussian
@@ -96,7 +96,7 @@ class ClassicalScores(Scores):
         both = replace(self, nulls=(*own.nulls, *self.nulls), null_index=self.null_index + len(own.nulls))
         return both._overlaid(at, own)
 
-    @lazy
+    @cached_property
     def bulk(self) -> Bulk:
         """How Gaussian the rows are."""
         return check_bulk(self)

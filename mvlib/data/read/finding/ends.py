@@ -44,7 +44,7 @@ def _first(pattern: Pattern, rows: Ints, above: Ints, *, under_names: bool) -> i
     if not len(barriers) and not under_names:
         barriers = above[~sparse]
     top = barriers.max(initial=-1)
-    return above[sparse & (above > top)].min(initial=rows[0])
+    return int(above[sparse & (above > top)].min(initial=rows[0]))
 
 
 def _last(pattern: Pattern, rows: Ints, below: Ints) -> int:
@@ -86,12 +86,15 @@ def rows_between(pattern: Pattern, first: int, last: int) -> Ints:
     is_lone = ~pattern.several & (pattern.fits == 0) & (pattern.filled > 0)
     has_sections = is_lone[:first][-1:].any()  # the first row has a title above it
     repeats = lines_before(pattern, first)
-    for at in first + np.flatnonzero(is_lone[lines] | (pattern.words[lines] > 0))[:MOST_WORDED]:
+    doubtful = first + np.flatnonzero(is_lone[lines] | (pattern.words[lines] > 0))
+    for at in doubtful[:MOST_WORDED].tolist():
         cells = pattern.grid.row(at)
         is_title = is_lone[at] and (has_sections or _stands_alone(pattern, at))
         if is_title or tuple(cells) in repeats or cells[0].startswith(COMMENT):
             is_row[at - first] = False
-    return first + np.flatnonzero(is_row)
+    rows = np.flatnonzero(is_row)
+    rows += first
+    return rows
 
 
 def _stands_alone(pattern: Pattern, at: int) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from mvlib.data.read.cells import DATE, MISSING
 from mvlib.data.read.finding import ends, heading, labels
 from mvlib.data.read.finding.pattern import Pattern, count
-from mvlib.data.read.finding.summaries import summaries
+from mvlib.data.read.finding.summaries import summaries, without
 from mvlib.data.read.grid import Grid, sample
 from mvlib.typing import Ints
 
@@ -48,14 +48,14 @@ class Found:
             numbers *= ONE_COLUMN_WEIGHT
         return numbers + min(TEXT_WEIGHT * len(self.rows), MOST_TEXT_SIZE)
 
-    def from_line(self, first: int) -> "Found":
+    def from_line(self, first: int) -> Found:
         """The table with the first row that the user gave. Every line between that and the rows becomes a row."""
         top = self.rows[0] if len(self.rows) else self.stop
         rows = np.r_[self._filled(first, max(top, first + 1)), self.rows[self.rows > first]]
         above = heading.lines_above(self.pattern, first, 0) if first < top else self.heading
         return replace(self, rows=np.unique(rows), heading=above, start=first)
 
-    def up_to_line(self, last: int) -> "Found":
+    def up_to_line(self, last: int) -> Found:
         """The table with the last row that the user gave. Every line between the rows and that becomes a row."""
         bottom = self.rows[-1] if len(self.rows) else self.stop - 1
         rows = np.r_[self.rows[self.rows < last], self._filled(min(bottom + 1, last), last + 1)]
@@ -112,22 +112,23 @@ def _heaviest_run(weights: Ints) -> Ints:
 
 def _largest_table(pattern: Pattern, low: int, high: int, names_given: bool) -> Found:
     """The longest stretch of full rows that no heading interrupts, with its two ends settled."""
-    full = low + np.flatnonzero(pattern.full[low:high])
+    full = np.flatnonzero(pattern.full[low:high])
+    full += low
     if not len(full):
         return _table_of_text(pattern, low, high, names_given)
     cuts = [0, *_cuts(pattern, full), len(full)]
     begin, end = max(pairwise(cuts), key=lambda pair: pair[1] - pair[0])
     if begin > 0:
-        low = full[begin - 1] + 1
+        low = int(full[begin - 1]) + 1
         low += int(np.argmin(pattern.sparse[low : full[begin]]))  # sparse lines end the earlier table
         names_given = False  # they were those of an earlier table
     if end < len(full):
-        high = full[end]
+        high = int(full[end])
 
     first, last = ends.first_and_last(pattern, full[begin:end], low, high, names_given)
     rows = ends.rows_between(pattern, first, last)
     summed_up = summaries(pattern, rows)
-    rows = np.delete(rows, np.searchsorted(rows, summed_up))
+    rows = without(rows, summed_up)
     above = heading.lines_above(pattern, first, low)
     return Found(pattern, rows, above, min([first, *above]), last + 1, high, summed_up)
 
@@ -139,7 +140,7 @@ def _table_of_text(pattern: Pattern, low: int, high: int, names_given: bool) -> 
     enough = max(pattern.width - 1, min(pattern.width, 2))
     first = low + int(np.argmax(pattern.filled[low:high] >= enough))
     rows = first + np.flatnonzero(pattern.filled[first:high])
-    below = {cell for at in rows[1:TEXT_ROWS] for cell in enumerate(grid.row(at))}
+    below = {cell for at in rows[1:TEXT_ROWS].tolist() for cell in enumerate(grid.row(at))}
     if names_given or below.issuperset(enumerate(grid.row(first))):
         return Found(pattern, rows, [], low, high, high, [])
     return Found(pattern, rows[1:], [first], low, high, high, [])
@@ -147,7 +148,7 @@ def _table_of_text(pattern: Pattern, low: int, high: int, names_given: bool) -> 
 
 def _cuts(pattern: Pattern, full: Ints) -> Iterator[int]:
     """The positions in `full` at which another table starts: after a heading, unless it repeats the last one."""
-    known = ends.lines_before(pattern, full[0] + 1)
+    known = ends.lines_before(pattern, full[0])
     for gap in _gaps_with_words(pattern, full):
         between = np.arange(full[gap - 1] + 1, full[gap])
         worded = between[_is_worded(pattern, between)][-ends.LONGEST_HEADING :]

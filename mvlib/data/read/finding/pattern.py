@@ -1,13 +1,13 @@
 """The kind of cell that each column of a table holds, and how well each line of a grid fits that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mvlib.data.read.cells import BLANK, DATE, MISSING, NUMBER, PLAIN, TEXT
 from mvlib.data.read.grid import Grid
-from mvlib.lazy import lazy
 from mvlib.typing import Floats, Ints, Mask
 
 LONG_GRID = 10_000  # lines, beyond which large temporary arrays are slow
@@ -41,7 +41,7 @@ class Pattern:
     grid: Grid
     rows: Ints
 
-    @lazy
+    @cached_property
     def kinds(self) -> Ints:
         """For each column, the commonest of TEXT, DATE and NUMBER; or BLANK, if it has none of them."""
         cells = np.minimum(self.grid.kinds[:, self.rows], NUMBER)
@@ -49,15 +49,15 @@ class Pattern:
         votes = np.array([(cells == kind).sum(axis=1) for kind in kinds])
         return np.where(votes.any(axis=0), kinds[votes.argmax(axis=0)], BLANK)
 
-    @lazy
+    @cached_property
     def width(self) -> int:
         return int(np.count_nonzero(self.kinds))
 
-    @lazy
+    @cached_property
     def numeric(self) -> Ints:
         return np.flatnonzero(self.kinds == NUMBER)
 
-    @lazy
+    @cached_property
     def valued(self) -> Ints:
         """The columns of numbers or dates in which a heading would show: not nearly empty, and free of words."""
         cells = self.grid.kinds[:, self.rows]
@@ -67,11 +67,11 @@ class Pattern:
         is_pure = is_used & (words <= STRAY_WORDS + STRAY_SHARE * values)
         return np.flatnonzero(is_pure if is_pure.any() else is_used)
 
-    @lazy
+    @cached_property
     def first(self) -> int:
         return int(np.argmax(self.kinds != BLANK))
 
-    @lazy
+    @cached_property
     def key(self) -> int | None:
         """The column that labels the rows: the first, unless it is a measurement; or else the first of text."""
         if self.kinds[self.first] != NUMBER or self._numbers_the_rows(self.first):
@@ -84,23 +84,23 @@ class Pattern:
         values = values[~np.isnan(values)]
         return len(values) >= FEWEST_IN_SERIES and bool((np.diff(values) >= 0).all())
 
-    @lazy
+    @cached_property
     def measured(self) -> Ints:
         """The columns of numbers by which lines are compared."""
         return self.numeric[self.numeric != self.key][:MOST_COMPARED]
 
-    @lazy
+    @cached_property
     def filled(self) -> Ints:
         return count(self.grid.kinds, MISSING)
 
-    @lazy
+    @cached_property
     def fits(self) -> Ints:
         """The numbers in columns of numbers, and the dates in columns of dates."""
         numbers = count(self.grid.kinds, NUMBER, PLAIN, self.numeric)
         dates = count(self.grid.kinds, DATE, DATE, np.flatnonzero(self.kinds == DATE))
         return numbers + dates
 
-    @lazy
+    @cached_property
     def words(self) -> Ints:
         """The words in the `valued` columns. A date in a column of numbers counts as one."""
         has_dates = self.kinds[self.valued] == DATE
@@ -108,27 +108,27 @@ class Pattern:
         among_dates = count(self.grid.kinds, TEXT, TEXT, self.valued[has_dates])
         return among_numbers + among_dates
 
-    @lazy
+    @cached_property
     def typical(self) -> int:
         """How many numbers and dates a row has."""
         return int(np.median(self.fits[self.rows]))
 
-    @lazy
+    @cached_property
     def full(self) -> Mask:
         """The lines that plainly are rows: they have half the usual values or more."""
         return 2 * self.fits >= max(self.typical, 1)
 
-    @lazy
+    @cached_property
     def several(self) -> Mask:
         """The lines that have more than a lone cell, if the table has more than one column."""
         return self.filled >= min(2, self.width)
 
-    @lazy
+    @cached_property
     def heading(self) -> Mask:
         """The lines that have words over the values."""
         return (self.words > self.fits) & self.several
 
-    @lazy
+    @cached_property
     def sparse(self) -> Mask:
         """The lines that could be rows with many missing cells."""
         sparse = (self.words == 0) & ((self.fits > 0) | self.several)

@@ -37,12 +37,12 @@ def summaries(pattern: Pattern, rows: Ints) -> list[int]:
     # A statistic of numbers that are constant, or too large to square, simply agrees with nothing.
     with np.errstate(all="ignore"):
         found = _subtotals(pattern, rows, {at: name for at, name in named.items() if _SUM_OR_MEAN.search(name)})
-        found += _at_the_foot(pattern, _without(rows, found), named)
-        found += _at_the_top(pattern, _without(rows, found), named)
+        found += _at_the_foot(pattern, without(rows, found), named)
+        found += _at_the_top(pattern, without(rows, found), named)
     return sorted(found)
 
 
-def _without(rows: Ints, others: list[int]) -> Ints:
+def without(rows: Ints, others: list[int]) -> Ints:
     return np.delete(rows, np.searchsorted(rows, others)) if others else rows
 
 
@@ -93,7 +93,7 @@ def _at_the_foot(pattern: Pattern, rows: Ints, named: dict[int, str]) -> list[in
         is_near_the_end = k >= len(rows) - UNMARKED_ROWS
         if not (is_set_off or at in named or is_near_the_end):
             continue
-        body = _without(rows[:k], found)
+        body = without(rows[:k], found)
         has_another_shape = is_set_off and _is_labelled_as_no_row(pattern, rows[k:], body, named)
         if has_another_shape or _is_summary(pattern, at, body, named.get(at, ""), is_set_off=is_set_off):
             found.append(at)

@@ -81,4 +81,4 @@ def _sweep(stack: Floats) -> tuple[Floats, Floats]:
         stack -= stack[j, :, None] * column
         column[j] = -1 / pivot
         stack[j] = stack[:, j] = column
-    return np.log(pivots).sum(axis=0), -stack
+    return np.asarray(np.log(pivots).sum(axis=0)), -stack

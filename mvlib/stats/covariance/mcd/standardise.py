@@ -29,7 +29,7 @@ class Standardised:
     """A fit that down-weights far rows. It has the true rank even when gross outliers swamp the classical one."""
 
     @classmethod
-    def of(cls, rows: Rows, spans: Floats) -> "Standardised":
+    def of(cls, rows: Rows, spans: Floats) -> Standardised:
         """`spans` are the columns' ranges."""
         n, p = rows.shape
         order = _order(rows, spans)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mvlib import notes, progress
-from mvlib.lazy import lazy
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, finite
 from mvlib.stats.gaussian import Gaussian
@@ -40,13 +40,13 @@ class Measured(NamedTuple):
     """Whether its score is that of a far row."""
 
     @classmethod
-    def blank(cls, n: int) -> "Measured":
+    def blank(cls, n: int) -> Measured:
         return cls(np.full(n, np.nan), np.zeros(n, np.int8), np.zeros(n, bool), np.zeros(n, bool))
 
-    def take(self, at: Ints) -> "Measured":
+    def take(self, at: Ints) -> Measured:
         return Measured(self.t2[at], self.cluster[at], self.gross[at], self.far[at])
 
-    def put(self, place: Ints | slice, other: "Measured") -> None:
+    def put(self, place: Ints | slice, other: Measured) -> None:
         for mine, theirs in zip(self, other, strict=True):
             mine[place] = theirs
 
@@ -65,10 +65,10 @@ class ScreenModel(Result):
     """Its constant columns and exact relations, which a new row must obey."""
     held_out: bool = False
     """Whether its limit comes from held-out blocks of rows in time order."""
-    _later: Callable[[], "ScreenModel"] | None = None
+    _later: Callable[[], ScreenModel] | None = None
 
-    @lazy
-    def for_new_rows(self) -> "ScreenModel":
+    @cached_property
+    def for_new_rows(self) -> ScreenModel:
         """The model by which later rows are judged, and which is saved. It holds no rows."""
         return self._later() if self._later else self
 

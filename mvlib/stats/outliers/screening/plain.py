@@ -5,10 +5,10 @@ row that plain T² puts far beyond every other row is flagged too, and takes no 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from mvlib.lazy import lazy
 from mvlib.stats._core import missing
 from mvlib.stats._core.factor import from_cov
 from mvlib.stats.gaussian import Gaussian
@@ -54,7 +54,7 @@ class PlainFit:
         t2[high] = missing.fill_and_measure(offsets[high], list(missing.batches(blank[high])), self.precision)
         return np.where(t2 > limits, t2 / limits, 0)
 
-    @lazy
+    @cached_property
     def gaussian(self) -> Gaussian:
         """The Gaussian of the `offsets`."""
         cov = np.linalg.inv(self.precision).astype(float)

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from mvlib import notes
-from mvlib.lazy import lazy
 from mvlib.stats._core import Rows, finite, frozen
 from mvlib.stats.gaussian import Gaussian
 from mvlib.stats.outliers import describe
@@ -100,11 +100,11 @@ class ScreenScores(Scores):
     def tail(self) -> FittedTail:
         return self.nulls[0]
 
-    @lazy
+    @cached_property
     def gross(self) -> Mask:
         return frozen(self.has_gross)
 
-    @lazy
+    @cached_property
     def apart(self) -> Mask:
         return frozen((self.cluster > 0) & (self.t2 < self.tail.limit(FAR_FROM_ALL)))
 
@@ -122,7 +122,7 @@ class ScreenScores(Scores):
     def cells(self) -> Cells:
         return self._cells
 
-    @lazy
+    @cached_property
     def _cells(self) -> Cells:
         cells = Cells.blank(self.rows.shape)
         for model, cluster, mine in self.by_cluster():
@@ -149,7 +149,7 @@ class ScreenScores(Scores):
             highest[mine] = np.where(gross, fences.highest, np.nan)
         return lowest, highest
 
-    @lazy
+    @cached_property
     def gross_causes(self) -> list[GrossCause]:
         """The gross cells, gathered by their column and side. The cause of most rows comes first."""
         gross = self.take(np.flatnonzero(self.gross))
@@ -191,13 +191,13 @@ class ScreenScores(Scores):
         fewest = max(2, len(self._beyond_chance))
         return next((cause for cause in self.gross_causes if cause.rows >= fewest or cause.is_unit), None)
 
-    @lazy
+    @cached_property
     def _beyond_chance(self) -> Ints:
         """The positions of the rows that are far or too odd for chance, and have no gross value."""
         too_odd = self.t2 > self.tail.limit(ANY_BY_CHANCE / max(self.judged, 1))
         return np.flatnonzero((self.far | too_odd) & ~self.gross)
 
-    @lazy
+    @cached_property
     def _shared_blame(self) -> list[Finding]:
         """A finding, if most of those rows have the same column to blame."""
         at = self._beyond_chance
@@ -208,10 +208,11 @@ class ScreenScores(Scores):
         column = int(blamed.argmax())
         if 2 * blamed[column] <= len(some):
             return []
-        sentence = words.shared_blame(blamed[column] if len(some) == len(at) else None, shown_name(self, column))
+        rows = int(blamed[column]) if len(some) == len(at) else None
+        sentence = words.shared_blame(rows, shown_name(self, column))
         return [Finding(sentence, [self.rows.names[column]])]
 
-    @lazy
+    @cached_property
     def _separate_groups(self) -> list[Finding]:
         """A finding on each, the largest first."""
         groups = []

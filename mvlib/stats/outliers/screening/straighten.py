@@ -113,7 +113,7 @@ def _tail_bend(skew: Floats) -> Floats:
 def fit_straightening(x: Floats, as_is: Mask) -> Straightening:
     """Columns marked `as_is` are standardised, but not straightened."""
     columns = [column[~np.isnan(column)] for column in np.sort(x.T)]
-    median, scale, skew, step, sparse = np.array([*map(_shape, columns, as_is)]).T
+    median, scale, skew, step, sparse = np.array([*map(_shape, columns, as_is, strict=True)]).T
     floor, ceiling = np.array([*map(_bounds, columns)]).T
     knot = -special.ndtri(min(BEYOND_KNOT / np.sqrt(len(x)), MOST_BEYOND_KNOT))
     return Straightening(median, scale, skew, step, sparse > 0, floor, ceiling, knot)

@@ -1,12 +1,12 @@
 """A limit fitted to a table's own distances: D² follows a scaled F(k, ν), where a small ν means heavy tails."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from mvlib.lazy import lazy
 from mvlib.stats.outliers.limits import Null
 from mvlib.typing import Floats, Ints
 
@@ -48,15 +48,15 @@ class FittedTail(Null):
         log_ratios = np.interp(np.log(np.maximum(f, TINY)), np.log(source), np.log(self._quantiles / source))
         return f * np.exp(log_ratios)
 
-    def from_other(self, t2: Floats, other: "FittedTail") -> Floats:
+    def from_other(self, t2: Floats, other: FittedTail) -> Floats:
         """The T² that is as rare under this tail as `t2` is under the `other`."""
         return self.from_f(t2 / other._scale, other.p, other.nu)
 
-    @lazy
+    @cached_property
     def _scale(self) -> float:
         return special.chdtri(self.p, 0.5) / _f_limit(self.p, self.nu, 0.5)
 
-    @lazy
+    @cached_property
     def _quantiles(self) -> Floats:
         return self.limit(_TAILS)
 
