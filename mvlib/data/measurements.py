@@ -55,6 +55,7 @@ SETTINGS = (COUNTER, CALENDAR, DESIGN)
 
 ENOUGH_VALUES = 10  # for a column that is more than half empty...
 ENOUGH_SHARE = 0.2  # ...and this share of the rows
+MANY_ROWS = 30  # of a whole measurement, among which some would tie
 FEWEST_FLAGS = 2
 FEW_CODES = 10  # levels of a column that is named as a flag
 NAMED_YEARS = (1500, 2200)
@@ -139,7 +140,7 @@ def _by_name_and_values(words: str, values: np.ndarray, is_a_poll: bool) -> Reas
         return ROW_NUMBER
     if may_be_id and sequences.all_differ(values):
         return IDENTIFIER
-    if words.endswith("id") and sequences.are_serial_numbers(values):
+    if words.endswith("id") and (sequences.are_serial_numbers(values) or _only_rise(values)):
         return IDENTIFIER
     if _YEAR.search(words) and _within(np.median(values, keepdims=True), NAMED_YEARS):
         return CALENDAR
@@ -147,7 +148,7 @@ def _by_name_and_values(words: str, values: np.ndarray, is_a_poll: bool) -> Reas
         return CALENDAR
     if _FLAG.search(words) and len(np.unique(values)) <= FEW_CODES:
         return FLAG
-    if _GROUP.search(words) and 2 * len(np.unique(values)) <= len(values):
+    if _GROUP.search(words) and _could_be_group_numbers(values):
         return DESIGN
     return None
 
@@ -174,6 +175,16 @@ def _by_order(values: np.ndarray) -> Reason | None:
     if sequences.numbers_blocks(values) or sequences.is_balanced(values):
         return DESIGN
     return None
+
+
+def _only_rise(values: np.ndarray) -> bool:
+    return len(values) >= MANY_ROWS and bool((values[1:] > values[:-1]).all())
+
+
+def _could_be_group_numbers(values: np.ndarray) -> bool:
+    """They repeat, and are few or are numbered from 1 with few gaps."""
+    levels = np.unique(values)
+    return 2 * len(levels) <= len(values) and (len(levels) <= roles.MAX_LEVELS or levels[-1] < 2 * len(levels))
 
 
 def _counts_the_rows(values: np.ndarray) -> bool:

@@ -20,7 +20,7 @@ NEARLY_ALL = 0.9  # of the rows, which a label must tell apart
 LONGEST_LABEL = 50  # letters on average; longer texts are remarks
 
 _ID = re.compile(
-    r"(^|\W)(id|seqn|barcode|ean|zip|zipcode|postcode|fips|(?<!of )code|row ?names?|unnamed: \d+)(\W\d+)?$"
+    r"(^|\W)(id|seqn|barcode|ean|zip|zipcode|postcode|fips|(?<!of )code|row ?names?|unnamed: \d+)(\W?\d+)?$"
     r"|^id \w|番号|コード|^(subject|participant|patient|respondent)$"
 )
 _TOTAL = re.compile(rf"{TOTAL}|All")

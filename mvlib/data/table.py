@@ -38,6 +38,8 @@ class Origin:
     written: Callable[[], Iterator[pd.DataFrame]] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     codes: Codes | None = None
+    labelled_codes: Codes = ()
+    """The missing codes that the file's own labels show. They apply unless the user gives `codes`."""
     beside: Sequence[str] = ()
     """The columns of a shorter table that stands beside this one."""
 
@@ -94,7 +96,9 @@ class Table:
 
         finite = {name: roles.finite(values) for name, values in numbers.items()}
         likely, codes = likely_codes(finite)
-        if origin.codes is not None:
+        if origin.codes is None:
+            codes |= given_codes(finite, origin.labelled_codes)
+        else:
             codes = given_codes(finite, origin.codes)
         finite |= {name: finite[name][~np.isin(finite[name], found)] for name, found in codes.items()}
 

@@ -75,6 +75,8 @@ def test_a_verdict_names_the_numbers_that_it_did_not_use():
         ("v", RANDOM.integers(2015, 2025, N) * 100 + RANDOM.integers(1, 13, N), "years"),
         ("hour", RANDOM.integers(0, 24, N), "years"),
         ("PID", 526_300_000 + 70 * DISTINCT, "an ID"),
+        ("respid", np.sort(DISTINCT), "an ID"),
+        ("Postcode2", DISTINCT, "an ID"),
         ("CASEID", DISTINCT, "an ID"),
         ("temp_qc", RATINGS, "quality flag"),
         ("v", np.where(ROWS < 11, NOISE["x"], np.nan), "almost empty"),
@@ -124,6 +126,7 @@ def test_what_measures_nothing_starts_unselected(name, values, words):
         ("plot", DISTINCT),
         ("class", NOISE["x"].round() + 0.5 * (ROWS == 7)),
         ("lipid", DISTINCT),
+        ("lipid", np.sort(DISTINCT)[:12]),
         ("paid", 10_000 + 100 * RATINGS),
         ("paid", 10_000 + 200 * DISTINCT),
         ("no", [1, 9, 7]),
@@ -206,3 +209,10 @@ def test_whole_numbers_are_offered_as_groups_only_if_they_repeat_well():
 
 def test_a_frame_without_rows_has_no_variables():
     assert mv.Table.from_frame(NOISE.head(0)).variables == []
+
+
+@pytest.mark.parametrize(("lowest", "is_variable"), [(1, False), (270, True)])
+def test_many_numbers_under_the_name_of_a_group_are_codes_only_if_they_start_from_one(lowest, is_variable):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.normal(size=(400, 2))).assign(block=lowest + random.geometric(0.08, 400) - 1)
+    assert ("block" in mv.Table.from_frame(frame).variables) == is_variable

@@ -322,6 +322,11 @@ def test_a_line_between_spaces_is_quoted_as_it_is():
     assert "'Total 9 13'" in read("g a b\nx 1 2\ny 3 7\nz 5 4\nTotal 9 13\n").doubts[0]
 
 
+def test_the_last_of_a_loggers_settings_is_no_row():
+    assert rows("Mode:,Sum,Average,Sum,Text\nBins:,0,0,0,\n\n" + DATED) == 12
+    assert rows(NAMES + NUMBERED.replace("\n", "\n\n", 1)) == 12
+
+
 def test_a_line_about_the_station_is_no_row():
     wide = "".join(line("", [*row] * 4)[1:] for row in VALUES)
     assert rows("37.7,105.9,2317,version,1\n" + wide) == 12

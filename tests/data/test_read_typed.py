@@ -67,7 +67,7 @@ def test_parquet_keeps_types_and_row_names():
     ],
 )
 def test_each_parquet_type_is_a_number_a_date_or_text(column, first):
-    frame, notes = read_typed(saved(lambda file: pq.write_table(pa.table({"x": column}), file)), "Parquet", {})
+    frame, notes, _ = read_typed(saved(lambda file: pq.write_table(pa.table({"x": column}), file)), "Parquet", {})
     assert (frame["x"].tolist()[0], type(frame["x"].tolist()[0]), notes) == (first, type(first), [])
 
 
@@ -152,7 +152,7 @@ def test_ratings_are_numbers_and_other_labels_are_groups(write, kind, labels, co
 
 
 def test_two_labels_make_groups_and_a_gap_stays_a_gap():
-    frame, notes = read_typed(labelled(spss, {1: "Agree", 2: "Disagree"}, 3, (2, 1, np.nan)), "SPSS", {})
+    frame, notes, _ = read_typed(labelled(spss, {1: "Agree", 2: "Disagree"}, 3, (2, 1, np.nan)), "SPSS", {})
     assert (frame["q0"].fillna("").tolist(), notes) == (["Disagree", "Agree", ""], [])
 
 
@@ -261,3 +261,13 @@ def test_arff_may_be_in_another_encoding():
 def test_arff_that_cannot_be_read_names_its_cause(data, words):
     with pytest.raises(mv.DataError, match=words):
         mv.read_table(data)
+
+
+def test_an_answer_off_the_scale_is_missing_and_stays_in_the_data():
+    labels = {1: "Très souvent", 2: "Assez souvent", 3: "Rarement", 4: "Jamais", 8: "Ne sait pas"}
+    frame = pd.DataFrame({"q": [1, 4, 8, 2, 3, 2], "x": [1.5, 2, 7, 4, 3, 9], "wide": [0, 50, 100, 50, 0, 0]})
+    wide = {0: "never", 50: "sometimes", 100: "always"}
+    content = spss(frame, variable_value_labels={"q": labels, "wide": wide}, variable_measure={"q": "nominal"})
+    table = mv.read_table(content)
+    assert (table.variables, table.codes, table.data["q"].max()) == (["q", "x", "wide"], {"q": [8]}, 8)
+    assert mv.read_table(content, missing_codes=[]).codes == {}

@@ -88,7 +88,14 @@ def read_table(
     _check_size(columns, min_rows)
 
     origin = Origin(
-        columns.notes, columns.strays, columns.markers, read.cells, columns.roles, missing_codes, read.beside
+        notes=columns.notes,
+        strays=columns.strays,
+        markers=columns.markers,
+        written=read.cells,
+        roles=columns.roles,
+        codes=missing_codes,
+        labelled_codes=read.labelled_codes,
+        beside=read.beside,
     )
     result = Table.of(columns.data, read.reading, origin)
     if isinstance(spread, Mapping):

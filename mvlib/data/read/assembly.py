@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from mvlib.data.codes import Codes
 from mvlib.data.read.columns import Columns
 from mvlib.data.read.finding import report
 from mvlib.data.read.finding.choice import Chosen, choose, corrected
@@ -35,6 +36,7 @@ class Read(NamedTuple):
     cells: Callable[[], Iterator[pd.DataFrame]]
     """Gives the cells as they are written, some rows at a time."""
     beside: Sequence[str] = ()
+    labelled_codes: Codes = ()
 
 
 def add_text(columns: Columns, data: bytes, lines: Lines, encoding: str | None, separator: str | None) -> Read:
@@ -53,10 +55,10 @@ def add_workbook(columns: Columns, data: bytes, lines: Lines, sheet: int | str |
 
 
 def add_typed(columns: Columns, data: bytes, kind: str, encoding: str | None) -> Read:
-    frame, left_out = read_typed(data, kind, columns.roles, encoding)
+    frame, notes, codes = read_typed(data, kind, columns.roles, encoding)
     if frame.empty:
         raise DataError(NO_ROWS)
-    columns.notes += map(Note, left_out)
+    columns.notes += map(Note, notes)
     frame = frame.set_axis(_settled(list(frame.columns), columns.notes), axis=1)
     rows = np.arange(len(frame))
     for name, column in frame.items():
@@ -67,7 +69,7 @@ def add_typed(columns: Columns, data: bytes, kind: str, encoding: str | None) ->
         else:  # text may still hold numbers or dates
             block = Block([pa.chunked_array(column.astype("str")).combine_chunks()], rows, rows)
             columns.read(Grid([block].__getitem__, [len(rows)], 1, None), rows, {name: 0})
-    return Read(Reading(kind), partial(in_parts, frame))
+    return Read(Reading(kind), partial(in_parts, frame), labelled_codes=codes)
 
 
 def _sheets(book: Workbook, sheet: int | str | None) -> Sequence[str]:

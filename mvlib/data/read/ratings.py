@@ -20,12 +20,13 @@ _FORMS = [
     re.compile(rf"{_POINT} ?\({_LABEL}\)"),  # 5 (Agree)
     re.compile(rf"{_POINT} ?[-=:.)] ?{_LABEL}"),  # 5 - Agree
 ]
-_WORD_OF_DEGREE = re.compile(
+WORD_OF_DEGREE = re.compile(
     r"(?i)\b(?:(?:dis)?agree|(?:dis|un)?satisfied|(?:un)?likely|(?:un)?important|neutral|neither"
     r"|never|rarely|seldom|sometimes|occasionally|often|frequently|usually|always|daily|weekly|monthly"
     r"|not at all|none|hardly|little|bit|slightly|somewhat|moderate(?:ly)?|fairly|quite|mostly|very|extremely|strongly"
-    r"|poor|bad|fair|average|good|excellent|low|medium|high|mild|severe"
-    r"|stimme|trifft|sehr|nie|d'accord|très|jamais|acuerdo|muy|nunca)\b"
+    r"|a lot|poor|bad|fair|average|good|excellent|worse|better|low|medium|high|mild|severe"
+    r"|stimme|trifft|sehr|eher|selten|nie|d'accord|très|assez|plutôt|beaucoup|peu|du tout|tout à fait|rarement|jamais"
+    r"|acuerdo|muy|bastante|poco|nunca)\b"
 )
 _NO_OPINION = re.compile(r"(?i)\b(?:n/a|not applicable|(?:don'?t|do not) know|no answer|prefer not|refused)\b")
 
@@ -89,5 +90,5 @@ def _is_scale(answers: dict[str, _Answer], role: str | None) -> bool:
     if len(set(points)) < len(points) or len(set(labels)) < len(labels):
         return False
     some_points_are_bare = len(labels) < len(points)
-    with_degree = [label for label in labels if _WORD_OF_DEGREE.search(label)]
+    with_degree = [label for label in labels if WORD_OF_DEGREE.search(label)]
     return some_points_are_bare or len(with_degree) >= _SHARE_WITH_DEGREE * len(labels)

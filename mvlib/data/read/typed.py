@@ -1,6 +1,7 @@
 """Formats that store names and types: Parquet, SPSS, Stata and ARFF. Every row is data, so no table is looked for."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -22,10 +23,15 @@ LARGEST_EXACT = 2**53  # above this, a float cannot hold every integer
 LAST_YEAR = 9999  # Python's own dates go from year 1 to this
 
 
-def read_typed(
-    data: bytes, kind: str, roles: Mapping[str, str], encoding: str | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    """The columns as numbers, dates or text, and notes on them. Of these formats only ARFF needs an `encoding`."""
+class Typed(NamedTuple):
+    frame: pd.DataFrame
+    notes: list[str]
+    codes: dict[str, list[float]]
+    """By column, the numbers that its labels show to be no measurement."""
+
+
+def read_typed(data: bytes, kind: str, roles: Mapping[str, str], encoding: str | None = None) -> Typed:
+    """The columns as numbers, dates or text. Of these formats only ARFF needs an `encoding`."""
     if kind == "ARFF":
         data, _ = to_utf8(data, encoding)
     with Parser(PARSERS[kind], data, DAMAGED.format(kind=f"{kind} file")) as parser:
@@ -35,13 +41,14 @@ def read_typed(
         table = pa.ipc.open_stream(result.parts[0]).read_all()
         limits.check_shape(table.num_rows, table.num_columns)
         notes: list[str] = []
+        codes: dict[str, list[float]] = {}
         if "label_sets" in result.fields:
-            table, notes = with_labels(table, result.fields, roles)
+            table, notes, codes = with_labels(table, result.fields, roles)
         if result.fields.get("left_out"):
             notes.append(f"Left out lists, records or binary data in {listing(result.fields['left_out'])}.")
         limits.check_unpacked_size(sum(map(_spelled_out_size, table.columns)))
         frame = pd.DataFrame(dict(enumerate(map(_series, table.columns))), copy=False)
-    return frame.set_axis(table.column_names, axis=1), notes
+    return Typed(frame.set_axis(table.column_names, axis=1), notes, codes)
 
 
 def _spelled_out_size(column: pa.ChunkedArray) -> int:

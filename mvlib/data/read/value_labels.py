@@ -1,15 +1,15 @@
 """Value labels in SPSS and Stata: whether a labelled column holds ratings, which are numbers, or groups."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mvlib.data.read.ratings import WORD_OF_DEGREE
 from mvlib.notes import listing
 
 FEWEST_STEPS = 3  # two labels, such as yes and no, make groups whatever their words
@@ -17,11 +17,12 @@ MOST_STEPS = 11  # from 0 to 10
 FEWEST_QUESTIONS = 3  # two columns may well share groups, such as a mother's and a father's country
 FEWEST_NUMERIC = 2  # for a covariance
 
-_SCALE_WORD = re.compile(
-    r"(?i)\b(never|rarely|seldom|sometimes|often|always|(dis)?agree|(dis|un)?satisfied|(un)?likely|(un)?important"
-    r"|strongly|very|extremely|somewhat|slightly|fairly|quite|not at all|a little|a lot|neither|neutral"
-    r"|poor|bad|fair|good|excellent|worse|better|low|medium|high|mild|moderate|severe)\b"
-)
+
+class Labelled(NamedTuple):
+    table: pa.Table
+    notes: list[str]
+    codes: dict[str, list[float]]
+    """By column of ratings, the numbers that stand for answers such as "Don't know"."""
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,29 @@ class Labels:
     def name_ratings(self) -> bool:
         if len(self.by_code) < FEWEST_STEPS:
             return False
-        if self.level in ("ordinal", "scale"):
+        if self.level == "ordinal":
             return True
-        # SPSS calls any column of few values nominal unless it is told otherwise, so the words count for more.
-        steps = [label for label in self.by_code.values() if _SCALE_WORD.search(label) or label.isdecimal()]
+        # SPSS calls a column nominal or scale unless it is told otherwise, so the words count for more.
+        steps = [label for label in self.by_code.values() if WORD_OF_DEGREE.search(label) or label.isdecimal()]
         if 2 * len(steps) >= len(self.by_code):
             return True
         # In any language, a set of questions shares one scale.
         return self.level != "nominal" and self.uses >= FEWEST_QUESTIONS and len(self.by_code) <= MOST_STEPS
 
+    def off_the_scale(self) -> list[float]:
+        """The codes that lie apart from the longest run of steps, such as 9 beside 1 to 5."""
+        codes = np.array(sorted(self.by_code))
+        runs = np.split(codes, 1 + np.flatnonzero(np.diff(codes) > 1))
+        scale = max(runs, key=len)
+        return np.setdiff1d(codes, scale).tolist() if len(scale) >= FEWEST_STEPS else []
 
-def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, str]) -> tuple[pa.Table, list[str]]:
+
+def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, str]) -> Labelled:
     """The table with labels in place of the codes of groups, and a note on the ratings, which keep their codes."""
     names = table.column_names
     chosen = {}
     groups = {}
-    ratings = []
+    ratings = {}
     for at, labels in _labels_by_column(table, fields).items():
         role = roles.get(names[at])
         if role in ("group", "label"):
@@ -58,7 +66,7 @@ def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, 
         elif role == "variable" or not set(_codes(table.column(at))) <= labels.by_code.keys():
             continue
         elif labels.name_ratings():
-            ratings.append(names[at])
+            ratings[names[at]] = labels.off_the_scale()
         else:
             groups[at] = labels
 
@@ -71,7 +79,7 @@ def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, 
     notes = []
     if ratings:
         notes.append(f"Labelled ratings are read as their numbers in {listing(ratings)}.")
-    return pa.Table.from_arrays(columns, names=names), notes
+    return Labelled(pa.Table.from_arrays(columns, names=names), notes, ratings)
 
 
 def _labels_by_column(table: pa.Table, fields: Mapping[str, Any]) -> dict[int, Labels]:

@@ -68,6 +68,8 @@ def is_not_a_row(pattern: Pattern, at: int, below: Ints, start: int) -> bool:
     rows = sample(below[len(below) // SKIPPED :], COMPARED)
     if pattern.key in pattern.numeric and labels.label(pattern, at) and labels.differs(pattern, at, rows):
         return True  # a word over the column that numbers the rows
+    if pattern.filled[at + 1] == 0 and labels.differs(pattern, at, rows):
+        return True  # the last of some settings
     if _is_under_names(pattern, at, start):
         return _numbers_the_named_columns(pattern, at, rows)
     is_shorter = (pattern.grid.lengths[rows] > pattern.grid.lengths[at]).all()
