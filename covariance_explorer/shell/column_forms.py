@@ -64,19 +64,19 @@ def variables(session: Session) -> None:
 
 
 def in_use(data: Dataset) -> str:
-    """How many columns are analysed, and which are not. Those that hold numbers are named first."""
+    """How many columns are analysed, and which play no part, not even as the label, group or date."""
     table = data.table
-    others = [name for name in dict.fromkeys([*table.numeric, *table.data]) if name not in data.variables]
+    in_use = {*data.variables, data.label, data.group, table.date}
+    others = [name for name in dict.fromkeys([*table.numeric, *table.data]) if name not in in_use]
     count = len(data.variables)
     total = table.data.shape[1]
-    describe_rows = {data.label, data.group, table.date}.difference(table.numeric)
-    if count > 1 and describe_rows.issuperset(others):
-        return f"All {count:,} columns of numbers are analysed."
-    if not others:
-        return "The one column is analysed."
     names = listing((short(name, NAME_LETTERS) for name in others), most=MOST_NAMED)
+    if count == 1 and not others:
+        return "The one column of measurements is analysed."
     if count == 1:
         return f"1 of {total:,} columns is analysed. Left out: {names}."
+    if not others:
+        return f"All {count:,} columns of measurements are analysed."
     return f"{count:,} of {total:,} columns are analysed. Left out: {names}."
 
 

@@ -181,9 +181,19 @@ class Dataset:
         if columns and len(columns) < len(self.names):  # the row may still have a verdict, or be in other charts
             names = listing(self.names[j] for j in columns)
             found = [mv.Note(f"For {names}: {note}") if note.kind == "incomplete rows" else note for note in found]
+        if columns is None and on_table:
+            found = [*self._columns_with_most_blanks(), *found]
         if on_table:
             found += [note for note in self.table.notes_on(self.variables) if note.kind != "incomplete rows"]
         return list(dict.fromkeys(found))
+
+    def _columns_with_most_blanks(self) -> list[mv.Note]:
+        """A note on them, if they cost most of the rows."""
+        if 2 * np.count_nonzero(self.rows.complete()) >= self.n:
+            return []
+        blanks = np.isnan(self.values).sum(axis=0)
+        names = listing(self.names[j] for j in np.argsort(-blanks, kind="stable") if 2 * blanks[j] >= blanks.max())
+        return [mv.Note(f"This view needs complete rows, and most blanks are in {names}. Leave those out to use more.")]
 
 
 class NewRows(Dataset):

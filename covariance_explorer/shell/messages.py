@@ -1,6 +1,6 @@
 """What the user must know about the file on show. It stands above the page, where a phone shows it too."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,8 +14,7 @@ from covariance_explorer.shell.widgets import literal
 from mvlib import Note, Table, notes
 from mvlib.plot.text import short
 
-MOST_DOUBTS = 2
-LONGEST_SENTENCE = 130  # letters
+LONGEST_SENTENCE = 160  # letters
 
 
 def draw(session: Session, data_page: st.Page) -> None:
@@ -69,28 +68,34 @@ def _how_it_was_read(session: Session, upload: Upload, table: Table, data_page: 
             column_forms.change_columns(session)
         doubts = [*table.doubts, *table.notes_on_strays(variables)]
         if doubts:
-            briefs = notes.at_most(MOST_DOUBTS, [Note(note.brief) for note in doubts], "There are {} more notes.")
-            with _line("doubts", *briefs):
+            with _line("doubts", *_first_few(doubts)):
                 st.page_link(data_page, label="Check how it was read")
 
     treated = table.notes_on_codes([name for name in variables if name in table.codes])
     likely = table.notes_on_codes(variables)
     if treated:
-        with _line("codes", " ".join(treated)):
+        with _line("codes", *_first_few(treated)):
             read_again("Count as numbers", missing_codes=[])
     elif likely:
-        with _line("codes", " ".join(likely)):
+        with _line("codes", *_first_few(likely)):
             read_again("Treat as missing", missing_codes=table.missing_codes)
 
     if upload.options.get("spread"):
         with _line("spread", "The table was spread into a column for each variable."):
             read_again("Undo", spread=None)
     elif table.long:
-        with _line("spread", f"{table.long.values} seems to hold a different variable for each {table.long.names}."):
-            read_again("Spread it into columns", spread=True)
+        with _line(
+            "spread", f"“{table.long.values}” seems to hold a different variable for each “{table.long.names}”."
+        ):
+            # With its columns named, a later file of the same kind is spread too, however short it is.
+            read_again("Spread it into columns", spread=table.long._asdict())
             column_forms.spreading(session, upload, table, "Choose the keys")
     if data_page:
         column_forms.refusal()
+
+
+def _first_few(found: Sequence[Note]) -> list[Note]:
+    return notes.at_most(1, [Note(note.brief) for note in found], "The Data page has {} more such notes.")
 
 
 @contextmanager

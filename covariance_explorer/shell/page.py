@@ -39,7 +39,8 @@ STYLE = """<style>
 .stMain h3 { font-size: 1.2rem; padding: 1rem 0 }
 .stMain [role=tabpanel] { padding-top: 0.5rem }
 [data-testid=stSidebarHeader] { height: 2.5rem; margin-bottom: 0 }
-[class*=st-key-reading-] { row-gap: 0 }
+[class*=st-key-reading-] { row-gap: 0; margin-top: -0.3rem }
+[class*=st-key-reading-] [data-testid=stMarkdownContainer], [class*=st-key-reading-] p { margin-bottom: 0 }
 [class*=st-key-reading-] p { font-size: 0.9rem }
 [class*=st-key-reading-] :is(button, a) { min-height: 0; margin: 0; padding: 0 }
 [class*=st-key-reading-] :is(button, a) p { text-decoration: underline }

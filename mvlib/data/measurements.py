@@ -56,6 +56,8 @@ SETTINGS = (COUNTER, CALENDAR, DESIGN)
 ENOUGH_VALUES = 10  # for a column that is more than half empty...
 ENOUGH_SHARE = 0.2  # ...and this share of the rows
 MANY_ROWS = 30  # of a whole measurement, among which some would tie
+NAMED_ID_DIGITS = 5
+UNNAMED_ID_DIGITS = 7  # a table may be sorted by incomes, which are shorter
 FEWEST_FLAGS = 2
 FEW_CODES = 10  # levels of a column that is named as a flag
 NAMED_YEARS = (1500, 2200)
@@ -69,10 +71,11 @@ MONTHS = 12
 _THING = "sample|serial|part|case|order|lot|batch|run|row|record|item|obs|subject|patient|student|customer|account"
 _MAYBE_ID = re.compile(rf"(.*\W)?(no\.|nr\.?|n°|#)|(({_THING}) ?)?(no|num|number|id)?\.?|idx|index|key")
 _QUANTITY = re.compile(r"\b(age|dose|hours|years|size|score|length|height|weight|mass|volume|temp\w*|conc\w*)\b")
+_RATE = re.compile(r"\w (per|in|each) \w")  # "cost per year" is no year, and "pupils in class" no class
 _UNIT = re.compile(r"[(\[]|\W(m?[gl]|[kcm]m|k?cal|rpm)$")
 _YEAR = re.compile(r"\b(year|yr|yob|jahr|année|año|season)\b|年")
 _DATE = re.compile(r"\b(date|datetime|datum)\b|日付")
-_TIME = re.compile(r"time|epoch|unix|\bts\b")
+_TIME = re.compile(r"\btime|epoch|unix|\bts\b")
 _FLAG = re.compile(r"\b(flags?|q[acf]|qualifier)\b|品質")
 _GROUP = re.compile(
     r"^(grp|treatment|trt|condition|block|plot|rep|replicate|batch|site|station|chamber|room|cage|plate|region|state"
@@ -115,11 +118,14 @@ def _needed(columns: list[str], reasons: Mapping[str, Reason]) -> list[str]:
 
 
 def _reason(name: str, values: np.ndarray, rows: int, *, is_first: bool, is_a_poll: bool) -> Reason | None:
+    """First what the name suggests and the values bear out. Then patterns alone, unless the name is a quantity's."""
     if 2 * len(values) < rows and len(values) < max(ENOUGH_VALUES, ENOUGH_SHARE * rows):
         return EMPTY
     if not len(values) or (values[0] == values[-1] and values.min() == values.max()):
         return CONSTANT
     words = roles.words(name)
+    if _RATE.search(words):
+        return None
     if _is_a_named_time(words, values):
         return CALENDAR
     if not roles.is_whole(values):
@@ -140,7 +146,7 @@ def _by_name_and_values(words: str, values: np.ndarray, is_a_poll: bool) -> Reas
         return ROW_NUMBER
     if may_be_id and sequences.all_differ(values):
         return IDENTIFIER
-    if words.endswith("id") and (sequences.are_serial_numbers(values) or _only_rise(values)):
+    if words.endswith("id") and (sequences.are_serial_numbers(values, NAMED_ID_DIGITS) or _only_rise(values)):
         return IDENTIFIER
     if _YEAR.search(words) and _within(np.median(values, keepdims=True), NAMED_YEARS):
         return CALENDAR
@@ -160,7 +166,7 @@ def _by_whole_values(words: str, values: np.ndarray, is_first: bool) -> Reason |
         return CALENDAR
     if _are_compact_dates(values):
         return CALENDAR
-    if is_first and sequences.never_turns(values) and sequences.are_serial_numbers(values):
+    if is_first and sequences.never_turns(values) and sequences.are_serial_numbers(values, UNNAMED_ID_DIGITS):
         return IDENTIFIER
     return None
 

@@ -8,11 +8,13 @@ import pandas as pd
 
 ROLES = ("variable", "label", "group", "date", "ignored")
 ROW_NAMES = "Row name"
+# The words for a total, of a row or of a column. `read/finding/summaries.py` has those for other statistics.
 TOTAL = (
     r"(?i:(?:grand |sub-? ?|column |row )?(?:totals?|totale|totaal|totaux)|sum|summe|suma|somme|gesamt|insgesamt"
     r"|итого|всего|[合総小总]?[計计]|総数|합계)"
 )
 
+LARGEST_EXACT = 2**53  # floats hold every whole number up to this
 MAX_LEVELS = 30
 ROWS_PER_CODE = 3  # on average, for whole numbers to be offered as groups
 FIRST_ROWS = 5000  # which settle most questions about a long column
@@ -75,4 +77,4 @@ def words(name: str) -> str:
     >>> words("birthYear"), words("'sample_no'")
     ('birth year', 'sample no')
     """
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower().strip("'\" ")
+    return re.sub(r"(?<=[a-z])(?=[A-Z0-9])|_", " ", name).lower().strip("'\" ")

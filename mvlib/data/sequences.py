@@ -15,7 +15,6 @@ WANDERING = (0.3, 0.7)  # the share of its steps that go up
 FEW_LEVELS = 8  # of a design, such as doses; more must be numbered one after another
 TOO_EVEN = 0.005  # the probability of counts as even as these, if the levels were drawn at random
 FLAG_SHARE = 0.8  # of the rows, which have a flag's usual value
-SERIAL_DIGITS = 5
 
 
 def wanders(values: np.ndarray) -> bool:
@@ -89,10 +88,10 @@ def all_differ(values: np.ndarray) -> bool:
     return len(head) >= FEWEST and len(np.unique(head)) == len(head)
 
 
-def are_serial_numbers(values: np.ndarray) -> bool:
+def are_serial_numbers(values: np.ndarray, fewest_digits: int) -> bool:
     """Whether whole numbers are long, all of one length, and all different."""
     digits = len(str(int(values.min())))
-    return digits >= SERIAL_DIGITS and values.max() < 10**digits and all_differ(values)
+    return digits >= fewest_digits and int(values.max()) < 10**digits and all_differ(values)
 
 
 def never_turns(values: np.ndarray) -> bool:

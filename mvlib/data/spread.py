@@ -37,6 +37,7 @@ class Spreading:
 
     def __init__(self, data: pd.DataFrame, long: Long) -> None:
         _check(data, long)
+        data = data.rename_axis(None)  # a column may be called "row" too
         self._data = data
         self._long = long
         self._rows = _numbered(data, long.keys)
@@ -81,8 +82,8 @@ class Spreading:
         examples = "; ".join(self._repeat(cell) for cell in cells[:MOST_REPEATS_NAMED])
         if len(cells) == 1:
             return Note(f"One measurement is repeated, and its mean is used: {examples}.", "choice")
-        text = f"{counted(len(cells), 'measurement')} are repeated, and their means are used, such as {examples}."
-        return Note(text, "choice")
+        text = f"{counted(len(cells), 'measurement')} are repeated, and their means are used."
+        return Note(text, "choice", detail=examples + "; …" if len(cells) > MOST_REPEATS_NAMED else examples)
 
     def _repeat(self, cell: int) -> str:
         rows = self._data[self._cells == cell]
@@ -96,6 +97,8 @@ def _check(data: pd.DataFrame, long: Long) -> None:
     absent = [name for name in columns if name not in data]
     if absent:
         raise DataError(f"There is no column {listing(absent)}. Choose among {listing(data)}.")
+    if data.empty:
+        raise DataError("The table has no rows to spread.")
     if not long.keys or len(set(columns)) < len(columns):
         raise DataError("Spreading needs different columns for the names, the values and at least one key.")
     if data[long.values].dtype.kind not in "iuf":
@@ -103,8 +106,11 @@ def _check(data: pd.DataFrame, long: Long) -> None:
 
 
 def _numbered(data: pd.DataFrame, columns: Sequence[str]) -> Ints:
-    """A number for each combination of the values in these columns."""
-    return data.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
+    """A number for each combination of the values in these columns. A row without any has its own."""
+    numbers = data.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy(copy=True)
+    is_blank = data[list(columns)].isna().all(axis=1).to_numpy()
+    numbers[is_blank] = len(data) + np.arange(is_blank.sum())
+    return pd.factorize(numbers)[0]
 
 
 def _full_names(data: pd.DataFrame, long: Long, rows: Ints) -> pd.Series:
@@ -130,7 +136,7 @@ def long_form(data: pd.DataFrame, variables: Sequence[str]) -> Long | None:
     """How a table is long, if it is: its one measured column is named by a text column, once for each key."""
     if len(variables) > MOST_VARIABLES or data.shape[1] > MOST_COLUMNS:  # to save time
         return None
-    head = data.iloc[:SAMPLE_ROWS]
+    head = data.iloc[:SAMPLE_ROWS].rename_axis(None)
     levels = head.nunique()
     repeating = sorted((name for name in head if 2 * levels[name] <= len(head)), key=levels.get)
     texts = [name for name in repeating if head[name].dtype == "str" and levels[name] <= limits.MAX_VARIABLES]

@@ -22,7 +22,6 @@ from mvlib.printing import printable
 
 MOST_NOTES_ON_CELLS = 10
 PART_CELLS = 500_000
-EXACT_INTEGERS = 2**53  # floats hold every whole number up to this
 
 
 @dataclass(frozen=True)
@@ -294,7 +293,7 @@ class Table:
 
     def cells(self) -> pd.DataFrame:
         """Each cell exactly as the file has it, with any unit, flag or time zone. This is what a download holds."""
-        return pd.concat(self.cells_in_parts())
+        return self.data if self.data.empty else pd.concat(self.cells_in_parts())
 
     def cells_in_parts(self) -> Iterator[pd.DataFrame]:
         """`cells`, some rows at a time, since all of a large table's would not fit in memory."""
@@ -361,11 +360,13 @@ def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def _plain(column: pd.Series) -> pd.Series:
     """The column with NumPy numbers in place of nullable or boxed ones."""
+    if column.dtype == np.float16:  # pandas cannot group by these
+        return column.astype(float)
     if column.dtype == object:
         column = column.infer_objects()
     if column.dtype.kind in "iuf" and not isinstance(column.dtype, np.dtype):
         if not column.hasnans:
             return pd.Series(column.to_numpy(), index=column.index)
-        too_long = column.dtype.kind != "f" and (column.abs() > EXACT_INTEGERS).any()
+        too_long = column.dtype.kind != "f" and (column.abs() > roles.LARGEST_EXACT).any()
         return column.astype("str" if too_long else float)
     return column.astype("str") if column.dtype == object else column

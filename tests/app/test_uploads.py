@@ -9,7 +9,8 @@ from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.shell import column_forms, roles
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.session import Session
-from mvlib import DataError
+from covariance_explorer.shell.uploads import Upload
+from mvlib import Baseline, DataError, load_baseline, save_baseline, screen
 from mvlib.data.pictures import example_picture
 
 FAULTS = Path(__file__).parents[1] / "faults"
@@ -115,12 +116,28 @@ def test_a_long_table_is_spread_by_the_keys_that_the_user_chose(session):
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
-        (b"name,a,b\nAnn,1,2\nBob,3,5\n", "All 2 columns of numbers are analysed."),
-        (b"name,a,b,id\nAnn,1,2,7\nBob,3,5,4\n", "2 of 4 columns are analysed. Left out: id and name."),
-        (b"name,a\nAnn,1\nBob,3\n", "1 of 2 columns is analysed. Left out: name."),
-        (b"a\n1\n3\n", "The one column is analysed."),
+        (b"name,a,b\nAnn,1,2\nBob,3,5\n", "All 2 columns of measurements are analysed."),
+        (b"name,a,b,id\nAnn,1,2,7\nBob,3,5,4\n", "2 of 4 columns are analysed. Left out: id."),
+        (b"name,a,k\nAnn,1,5\nBob,3,5\n", "1 of 3 columns is analysed. Left out: k."),
+        (b"a\n1\n3\n", "The one column of measurements is analysed."),
     ],
 )
 def test_the_columns_in_use_are_counted(session, text, sentence):
     session.open("table.csv", text)
     assert column_forms.in_use(session.data) == sentence
+
+
+def test_a_view_that_loses_most_rows_names_the_columns_to_blame(session):
+    assert not any("complete rows" in note for note in session.data.notes(None, True))
+    session.open("soil.csv", (FAULTS / "reading" / "half_empty_results.csv").read_bytes())
+    assert "most blanks are in plant_a and plant_b" in session.data.notes(None, True)[0]
+
+
+def test_one_new_sample_is_spread_like_the_first_file(session):
+    content = (FAULTS / "reading" / "long_analyst.csv").read_bytes()
+    session.open("lab.csv", content)
+    session.open("lab.csv", content, {"spread": session.data.table.long._asdict()})
+    one = Upload.like("new.csv", b"\n".join(content.splitlines()[:5]), session.upload.options, session.data.variables)
+    assert one.table.data.loc[1, session.data.variables].tolist() == [137.43, 100.62, 4.18, 6.7]
+    saved = save_baseline(Baseline.of(screen(session.data.table), reading=session.upload.lasting_options))
+    assert load_baseline(saved).reading == session.upload.options

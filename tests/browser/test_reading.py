@@ -58,9 +58,9 @@ def test_refused_cells_leave_the_box_when_files_are_forgotten(visit):
 
 @pytest.mark.parametrize("page", ["", "outliers", "outliers?tab=why"])
 def test_a_blamed_column_is_left_out_with_one_press_and_comes_back_with_another(visit, page):
-    tab = visit(page).upload(FILES / "half_empty_results.csv").expect("All 4 columns of numbers are analysed")
+    tab = visit(page).upload(FILES / "half_empty_results.csv").expect("All 4 columns of measurements are analysed")
     tab.upload(FILES / "last_row_times_ten.csv", "people.csv").expect("Not a measurement?")
-    tab.press("Leave out h").expect("2 of 4 columns are analysed. Left out: h and name.")
+    tab.press("Leave out h").expect("2 of 4 columns are analysed. Left out: h.")
     assert "h is 1,718" not in tab.text
     tab.press("Reset columns").expect("h is 1,718")
 
@@ -72,7 +72,7 @@ def test_the_first_screen_changes_the_columns_and_a_later_file_starts_afresh(vis
     tab.page.get_by_role("option", name="Room").click()
     tab.expect("3 of 4 columns are analysed")
     tab.page.mouse.click(1300, 700)
-    tab.settle().upload(FILES / "dose.csv", "other.csv").expect("All 6 columns of numbers are analysed")
+    tab.settle().upload(FILES / "dose.csv", "other.csv").expect("All 6 columns of measurements are analysed")
     tab.upload(FILES / "lab_dup.csv", "lab.csv").press("Choose the keys")
     tab.page.get_by_role("button", name="Spread", exact=True).click()
     tab.expect("K of S040").expect("of 80 rows")
@@ -90,3 +90,17 @@ def test_after_a_sheet_fails_the_controls_act_on_the_sheet_on_show(visit, tmp_pa
     tab.page.get_by_label("Last row on line").fill("31")
     tab.page.keyboard.press("Enter")
     tab.expect("30 of 30 rows")
+
+
+def test_on_a_phone_nothing_covers_the_buttons_above_the_page(visit):
+    tab = visit("outliers").upload(FILES / "long_wrong_key.csv")
+    tab.page.set_viewport_size({"width": 390, "height": 664})
+    tab.settle()
+    for name in ("Change columns", "Choose the keys"):
+        button = tab.page.get_by_role("button", name=name)
+        assert button.evaluate(
+            """(button) => {
+                const box = button.getBoundingClientRect();
+                return button.contains(document.elementFromPoint(box.right - 30, box.top + 4));
+            }"""
+        )

@@ -120,7 +120,10 @@ def test_what_measures_nothing_starts_unselected(name, values, words):
         ("dose", ROWS // 12 * 10),
         ("time", np.sort(DISTINCT)),
         ("days to date", DISTINCT),
-        ("visits per year", RATINGS),
+        ("visits a year", RATINGS),
+        ("cost_per_year", 1500 + DISTINCT),
+        ("pupils_in_class", 20 + RATINGS),
+        ("lifetime value", UNIX),
         ("HR", RANDOM.integers(55, 100, N)),
         ("flags seen", DISTINCT),
         ("plot", DISTINCT),
@@ -145,7 +148,8 @@ def test_long_numbers_that_rise_down_the_first_column_are_ids():
     numbers = 526_300_000 + 70 * DISTINCT
     assert "an ID" in reason("parcel", np.sort(numbers), first=True)
     assert reason("volume traded", numbers, first=True) == reason("v", numbers, first=True) == ""
-    assert reason("v", np.sort(DISTINCT), first=True) == ""
+    assert reason("income", np.sort(20_000 + 50 * DISTINCT), first=True) == ""
+    assert reason("v", [-1e308, 0, 1, 1, 2, 2, 3], first=True) == ""
 
 
 def test_no_is_a_count_beside_yes():
@@ -208,7 +212,10 @@ def test_whole_numbers_are_offered_as_groups_only_if_they_repeat_well():
 
 
 def test_a_frame_without_rows_has_no_variables():
-    assert mv.Table.from_frame(NOISE.head(0)).variables == []
+    table = mv.Table.from_frame(NOISE.assign(k="a").head(0))
+    assert (table.variables, len(table.cells())) == ([], 0)
+    with pytest.raises(mv.DataError, match="no rows"):
+        table.spread("k", "x", ["y"])
 
 
 @pytest.mark.parametrize(("lowest", "is_variable"), [(1, False), (270, True)])

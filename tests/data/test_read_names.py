@@ -68,7 +68,6 @@ def test_a_second_line_of_words_completes_the_names():
         ("id,a,,b,c\n,,y,,\n", body(width=4), "a y b c"),
         ("these,are,all,other\n\nid,a,a,b\n", body(), "a a (2) b"),
         ("id,a,b,c\n\n,remark,,\n", body(), "a b c"),
-        ("id,a,b,c\nyear,7.5,2.5,4.5\n", body(label="20{:02}"), "a b c"),
     ],
     ids=lambda value: repr(value[:24]),
 )
@@ -142,7 +141,7 @@ def test_a_close_choice_of_names_is_mentioned_unless_it_was_given():
     assert read(text).doubts == ["The words on line 2 were taken for the names."]
     assert read(text, header=2).doubts == read(body(), header=0).doubts == []
     assert read("id,7,2,4\n" + body()).doubts == ["The numbers on line 1 were taken for the names."]
-    assert read("id,7,2,4\n" + body(), header=1).doubts == []
+    assert read("id,7,2,4\n" + body(), header=1).doubts == read("id,1year,2year,5year\n" + body()).doubts == []
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,7 @@ def test_a_far_row_stays_wherever_it_is_and_however_the_rows_are_labelled(seed):
         NAMED + line("League", MEAN) + line("Spread", SD),
         NAMED + "\n" + line("Spread", SD) + line("Least", VALUES.min(axis=0)) + line("Most", VALUES.max(axis=0)),
         NAMED + "\n" + line("n", [12, 12, 12]),
-        NUMBERED + "\n" + line("Limit", ODD),
-        NUMBERED + "\n" + line("", ODD) + line("", ODD),
+        NUMBERED + line("Mean", MEAN) + line("", ODD) + line("", ODD),
         NUMBERED + line("Mean", MEAN) + line("CV", ODD) + line("SE", ODD) + line("Limit", ODD),
         NUMBERED + line("Typical", MEAN.round()),
         "".join(line(f"{2001 + k}", row) for k, row in enumerate(VALUES)) + line("Mean", MEAN) + line("SD", SD),
@@ -123,6 +122,14 @@ def test_a_row_whose_numbers_sum_up_the_others_is_left_out_and_mentioned(text):
     [
         NAMED + line("Total", ODD),
         NAMED + line("Average", ODD),
+        NAMED + line("Suma", MEAN + 1),
+        NAMED + line("Total", [*(MEAN[:2] + 1), 7000]),
+        body(PEOPLE, VALUES - MEAN) + line("Total", [900, 700, 800]),
+        NUMBERED + "\n" + line("Control", ODD),
+        line("Control", ODD) + "\n" + NUMBERED,
+        line("QC", ODD) + body([str(k) for k in range(12)]),
+        line("Al", [2000, 1900, 2050]) + NAMED,
+        NAMED + "Zed,lost,broken,7000\n",
         NAMED + line("Total", [np.nan] * 3).replace("nan", "NA"),
         NAMED + line("Total Recall", 3 * SUM),
         NAMED + line("Vic", 3 * SUM),
@@ -291,13 +298,16 @@ def test_rows_with_blanks_or_stray_words_stay_in(text, count):
 @pytest.mark.parametrize(
     "text",
     [
-        NAMES + YEARS + "\n" + line("Limit", ODD),
-        "day,a,b,c,sky\n" + DATED + "\n" + line("Limit", ODD),
+        NAMES + YEARS + "Limit,171.5,,\n",
+        "day,a,b,c,sky\n" + DATED + "Limit,171.5,,,dry\n",
+        NAMES + NUMBERED + "Source,see,note,3\n",
+        NAMES + ",2019,2020,2019\n" + NAMED,
+        NAMES + "year,2019,2020,2021\n" + NAMED,
         NAMES + NAMED + "".join(f"Note,on {name},here\n" for name in PEOPLE * 2),
         "A remark\n" * 30 + "name,a\n" + body(PEOPLE, VALUES[:, :1]),
         "".join(f"{name},means this\n" for name in PEOPLE * 2) + "\nname,a\n" + body(PEOPLE, VALUES[:, :1]),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_lines_of_another_shape_stay_out(text):
     assert read(text).data["a"].tolist() == VALUES[:, 0].tolist()
@@ -344,3 +354,22 @@ def test_dates_label_the_rows_even_beside_a_column_of_text():
 def test_a_long_wide_grid_is_counted_like_a_short_one(monkeypatch):
     monkeypatch.setattr(pattern, "LONG_GRID", 2)
     assert rows("".join(line("", [*row] * 100)[1:] for row in VALUES)) == 12
+
+
+def test_the_smallest_tables_give_rows_or_a_message():
+    assert rows("name,h,w\nAnn,170,60\nMax,180,80\n") == 2
+    with pytest.raises(mv.DataError, match="no data rows"):
+        read("a,b\n", last_line=1)
+
+
+@pytest.mark.parametrize(
+    ("usual", "slip"),
+    [("{}", "0700"), ("{}", "1234567890123456"), ("({:.1})", "(55)"), ("4.{}M", "950"), ("4.{} M", "95")],
+)
+def test_one_slip_does_not_change_how_its_column_is_read(usual, slip):
+    cells = [usual.format(str(10 + k * 37 % 61)) for k in range(29)]
+    sound, slipped = (
+        read("y,x\n" + "".join(f"{k * k % 7}.5,{x}\n" for k, x in enumerate(xs))) for xs in (cells, [*cells, slip])
+    )
+    assert slipped.data["x"].tolist()[:-1] == sound.data["x"].tolist()
+    assert mv.screen(slipped).flags.iloc[-1]

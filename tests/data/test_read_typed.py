@@ -271,3 +271,15 @@ def test_an_answer_off_the_scale_is_missing_and_stays_in_the_data():
     table = mv.read_table(content)
     assert (table.variables, table.codes, table.data["q"].max()) == (["q", "x", "wide"], {"q": [8]}, 8)
     assert mv.read_table(content, missing_codes=[]).codes == {}
+
+
+def test_yes_and_no_are_groups_even_beside_a_code_for_no_answer():
+    frame = pd.DataFrame({"x": [1.5, 2, 7, 4], "y": [3, 1, 4, 9]} | dict.fromkeys("abc", (1, 2, 9, 1)))
+    content = spss(frame, variable_value_labels=dict.fromkeys("abc", {1: "Yes", 2: "No", 9: "Refused"}))  # noqa: RUF024
+    assert mv.read_table(content).variables == ["x", "y"]
+
+
+def test_an_open_quotation_in_arff_swallows_no_rows():
+    head = b"@relation t\n@attribute a numeric\n@attribute b numeric\n@attribute c string\n@data\n"
+    with pytest.raises(mv.DataError, match="line 8 is never closed"):
+        mv.read_table(head + b"1,2,x\n2,1,y\n3,5,'tis\n4,6,x\n7,7000,z\n")

@@ -36,7 +36,8 @@ def test_a_repeat_is_named_beside_the_verdict_and_so_is_the_offer_to_spread():
 
 def test_several_repeats_are_counted(lab):
     wide = mv.Table.from_frame(pd.concat([lab, lab.head(5)])).spread()
-    assert wide.doubts[0].startswith("5 measurements are repeated")
+    assert wide.doubts[0].brief == "5 measurements are repeated, and their means are used."
+    assert wide.doubts[0].endswith("; ….")
 
 
 def test_a_name_that_is_listed_under_several_headings_gets_a_column_for_each():
@@ -124,3 +125,18 @@ def test_the_names_are_few_enough_to_be_variables():
     sizes = np.random.default_rng(0).lognormal(size=600)
     frame = pd.DataFrame({"sample": np.repeat([f"S{k}" for k in range(600)], 3), "side": list("abc") * 600})
     assert mv.Table.from_frame(frame.assign(value=np.repeat(sizes, 3))).long.names == "side"
+
+
+def test_a_column_may_be_called_row(lab):
+    assert mv.Table.from_frame(lab.rename(columns={"sample": "row"})).spread().variables == ANALYTES
+
+
+def test_values_without_a_key_are_not_averaged(lab):
+    lab.loc[:7, "sample"] = None
+    wide = mv.Table.from_frame(lab).spread("measurement", "value", ["sample"])
+    assert (len(wide.data), wide.doubts) == (86, [])
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(mv.DataError, match="not key"):
+        mv.read_table(FILES / "lab_dup.csv", spread={"key": "sample"})

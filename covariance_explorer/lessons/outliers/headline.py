@@ -113,7 +113,7 @@ def _against_baseline(view: View, found: Verdicts) -> None:
     back = (
         button("Use the whole table", baseline.WHOLE, style="link")
         if own
-        else button("Stop judging it", {s.JUDGED: "rest"}, style="link")
+        else button("Stop judging this file", {s.JUDGED: "rest"}, style="link")
     )
     view.show(back)
 

@@ -86,7 +86,11 @@ def _rows(data: bytes, start: int, width: int) -> Iterator[list[str]]:
     first_line = data.count(b"\n", 0, start) + 1
     lines = (_without_comment(line.decode()) for line in file)
     reader = csv.reader(lines, delimiter=separator, quotechar=quote, escapechar="\\", skipinitialspace=True)
-    for cells in filter(None, reader):
+    for count, cells in enumerate(reader):
+        if reader.line_num > count + 1:
+            raise DataError(f"A quotation mark on line {first_line + count:,} is never closed. Remove it, or close it.")
+        if not cells:
+            continue
         if cells[0].startswith("{"):
             raise DataError("The ARFF file is sparse. Save it in the dense form, or as CSV.")
         if cells[width:] == [""]:  # the line ends with a comma

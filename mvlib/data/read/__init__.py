@@ -10,6 +10,9 @@
 | Convert each `column` | `columns`, with `numbers`, `magnitudes`, `ratings`, `durations`, `dates` and `strays` |
 
 `assembly` joins those steps. Every format but text is parsed in a child process, by `mvlib.data.parsers`.
+
+To add a format that stores names and types, write its parser there, and enter it in `source._FORMATS` and
+`typed.PARSERS`. Then name it in docs/files.md and in the app's `sidebar.FORMATS`.
 """
 
 from collections.abc import Mapping
@@ -19,7 +22,7 @@ from mvlib.data.codes import Codes
 from mvlib.data.read import assembly
 from mvlib.data.read.columns import Columns
 from mvlib.data.read.finding.layout import NO_TABLE
-from mvlib.data.read.options import Lines, check_format, check_roles
+from mvlib.data.read.options import Lines, check_format, check_roles, check_spread
 from mvlib.data.read.source import Source, format_of, load
 from mvlib.data.table import Origin, Table
 from mvlib.errors import DataError
@@ -71,6 +74,7 @@ def read_table(
     """
     check_format(separator, decimal)
     check_roles(roles or {})
+    check_spread(spread)
     lines = Lines(table, header, first_line, last_line)
 
     data, was_text = load(source)
@@ -107,7 +111,7 @@ def _check_size(columns: Columns, min_rows: int) -> None:
     first, *others = columns.data.values()
     if first.dtype == "str" and not others:
         raise DataError(NO_TABLE)
-    if len(first) == 1 < min_rows:
+    if len(first) == 1 and min_rows > 1:
         raise DataError("Only 1 row was found; a covariance needs more. Add more rows.")
     if len(first) < min_rows:
         raise DataError(f"Only {len(first):,} rows were found, and {min_rows:,} are needed. Add more rows.")

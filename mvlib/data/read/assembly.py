@@ -60,16 +60,21 @@ def add_typed(columns: Columns, data: bytes, kind: str, encoding: str | None) ->
         raise DataError(NO_ROWS)
     columns.notes += map(Note, notes)
     frame = frame.set_axis(_settled(list(frame.columns), columns.notes), axis=1)
-    rows = np.arange(len(frame))
     for name, column in frame.items():
         if column.dtype.kind in "iuf":
             columns.add(name, column.to_numpy())
         elif column.dtype.kind == "M":
             columns.data[name] = column.dt.tz_localize(None)
         else:  # text may still hold numbers or dates
-            block = Block([pa.chunked_array(column.astype("str")).combine_chunks()], rows, rows)
-            columns.read(Grid([block].__getitem__, [len(rows)], 1, None), rows, {name: 0})
+            columns.read(_grid_of(column), np.arange(len(column)), {name: 0})
     return Read(Reading(kind), partial(in_parts, frame), labelled_codes=codes)
+
+
+def _grid_of(column: pd.Series) -> Grid:
+    lines = np.arange(len(column))
+    cells = pa.chunked_array(column.astype("str")).combine_chunks()
+    block = Block([cells], lines, np.ones_like(lines))
+    return Grid(lambda _: block, heights=[len(lines)], width=1, mark=None)
 
 
 def _sheets(book: Workbook, sheet: int | str | None) -> Sequence[str]:

@@ -23,11 +23,10 @@ _ROLES_OF_TEXT = ("label", "group")
 # Numbers are looked for in a column if they are over this share of its cells. Its words then decide.
 _LEAST_SHARE_OF_NUMBERS = 0.1
 
-# A float holds whole numbers exactly up to here, which is enough for 15 digits.
-_LARGEST_EXACT = 2**53
 _SIXTEEN_DIGITS = 1e15
 _CODE = r"\s*(?:0[0-9]+|[0-9]{16,})\s*"
 _LONG_CELLS_TO_CHECK = 10
+_FEWEST_BESIDE_A_SLIP = 8  # cells
 
 _NAMES_A_DATE = re.compile(r"(?i)date|datum|day|fecha|ymd|y+m+d+|日")
 _EARLIEST_DAY = 1800_01_01
@@ -73,7 +72,7 @@ class Columns:
 
     def add(self, name: str, values: np.ndarray) -> None:
         """Add a column of numbers, as integers or dates if that is what they are."""
-        if values.dtype.kind == "f" and roles.is_whole(values) and np.abs(values).max() < _LARGEST_EXACT:
+        if values.dtype.kind == "f" and roles.is_whole(values) and np.abs(values).max() < roles.LARGEST_EXACT:
             values = values.astype(np.int64)
         self.data[name] = values
         if self._is_meant_as_dates(name, values[0]):
@@ -202,7 +201,12 @@ def _holds_codes(column: Column) -> bool:
         return False
     long = np.flatnonzero(np.abs(column.values) >= _SIXTEEN_DIGITS)[:_LONG_CELLS_TO_CHECK]
     text = column.written(np.union1d(column.sample, long))
-    return bool(text.str.fullmatch(_CODE).any() and not text.str.contains("[0-9][.,][0-9]").any())
+    coded = text.str.fullmatch(_CODE).sum()
+    # A single 0700 among shorter numbers is a slip, which must not cost its column.
+    have_one_width = text.dropna().str.strip().str.len().nunique() == 1
+    is_a_slip = coded == 1 and len(text) >= _FEWEST_BESIDE_A_SLIP and not have_one_width
+    are_codes = coded > 0 and not is_a_slip
+    return bool(are_codes and not text.str.contains("[0-9][.,][0-9]").any())
 
 
 def _are_missing(text: pd.Series) -> pd.Series:

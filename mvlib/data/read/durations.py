@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from mvlib.data.read import cells
 from mvlib.data.read.column import Change, Column, Converted, are_groups
+from mvlib.data.roles import words
 from mvlib.typing import Floats, Mask
 
 _IN_SECONDS = "Durations in {columns} were read as seconds."
@@ -71,7 +72,7 @@ class Neighbours:
 
     @cached_property
     def placings(self) -> bool:
-        return any(_NAMES_A_PLACING.search(_words(column.name)) for column in self.columns)
+        return any(_NAMES_A_PLACING.search(words(column.name)) for column in self.columns)
 
 
 @dataclass(frozen=True)
@@ -205,9 +206,9 @@ def _are_durations(times: _Times, name: str, neighbours: Neighbours) -> bool:
     on_two_scales = times.padded().sum() >= _FEWEST_PADDED and np.any(times.third > 0)
     if on_two_scales:
         return False
-    if _NAMES_SOMETHING_ELSE.search(_words(name)):
+    if _NAMES_SOMETHING_ELSE.search(words(name)):
         return False
-    if _NAMES_A_DURATION.search(_words(name)):
+    if _NAMES_A_DURATION.search(words(name)):
         return True
     clock = times.on_a_clock()[times.valid]
     if are_groups(clock):
@@ -237,8 +238,3 @@ def _runs_one_way(steps: Floats) -> bool:
     forward = np.count_nonzero(steps >= 0)
     backward = np.count_nonzero(steps <= 0)
     return bool(max(forward, backward) >= _SHARE_ONE_WAY * len(steps))
-
-
-def _words(name: str) -> str:
-    """'lapTime_2' as 'lap time 2'."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z0-9])|_", " ", name).lower()

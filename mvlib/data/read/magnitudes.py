@@ -60,6 +60,9 @@ def multiply(text: pd.Series, found: pd.Series, plain: Floats) -> bool:
     lettered = text[found.notna()]
     if used.map(_EXPONENTS).nunique() > 1 or lettered.str.contains(f"{cells.CURRENCY}|[mbt]n$").any():
         return True
+    # Amounts are written as 1.15M, and a concentration as 1.15 M.
+    if lettered.str.contains("[.,][0-9]+[A-Za-z]$").any():
+        return True
     # With one letter, 1.2K continues from 950, while 300K repeats the unit of 295.
     bare = np.abs(np.concatenate([plain, _sizes(text[found.isna()])]))
     largest_bare = np.fmax.reduce(bare, initial=0)

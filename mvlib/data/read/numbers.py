@@ -62,9 +62,9 @@ class Figures:
                 text = magnitudes.without_letters(text, letters)
                 exponents = magnitudes.exponents(letters)
                 removed.append(Change(_MULTIPLIED))
-            elif letters.notna().all() and not plain.any():
+            elif 2 * letters.count() > len(text) + np.count_nonzero(plain):
                 text = magnitudes.without_letters(text, letters)
-                removed.append(Change(_UNIT_REMOVED, letters.iloc[0]))
+                removed.append(Change(_UNIT_REMOVED, letters.dropna().iloc[0]))
 
         text, unit_changes = _without_unit(text, len(plain))
         text = text.str.replace(r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]*[0-9])-$", r"-\1\2", regex=True)  # $(3) and 3-

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mvlib.data.roles import ROLES
+from mvlib.data.spread import Long
 from mvlib.errors import DataError
 from mvlib.notes import listing
 
@@ -45,3 +46,8 @@ def check_roles(roles: Mapping[str, str]) -> None:
     for role in roles.values():
         if role not in ROLES:
             raise DataError(f"{role!r} is not a role. Choose among {listing(ROLES)}.")
+
+
+def check_spread(spread: object) -> None:
+    if isinstance(spread, Mapping) and not set(spread).issubset(Long._fields):
+        raise DataError(f"`spread` takes only {listing(Long._fields)}, not {listing(spread)}.")

@@ -31,6 +31,7 @@ WORD_OF_DEGREE = re.compile(
 _NO_OPINION = re.compile(r"(?i)\b(?:n/a|not applicable|(?:don'?t|do not) know|no answer|prefer not|refused)\b")
 
 _HIGHEST_POINT = 10
+_RARE_SHARE = 0.05
 # The points from 0 to 10, and a few answers such as "Don't know".
 _MOST_ANSWERS = 15
 # Without words of degree, 1 = North and 2 = South are groups. A scale has them in this share of its labels.
@@ -53,7 +54,10 @@ def read(column: Column) -> Converted | None:
     if any(map(cells.is_number, others)):
         return None
     rated = {cell: answer for cell, answer in answers.items() if answer and not _NO_OPINION.search(answer.label)}
-    if not _is_scale(rated, column.role):
+    # A rare slip, such as (55), must not turn all the other answers into an accountant's losses.
+    rare = [cell for cell, count in text.value_counts().items() if count < _RARE_SHARE * len(text)]
+    usual = {cell: answer for cell, answer in rated.items() if cell not in rare}
+    if not (_is_scale(rated, column.role) or _is_scale(usual, column.role)):
         return None
     values = np.full(len(filled), np.nan)
     values[filled] = text.map({cell: answer.point for cell, answer in rated.items()}).to_numpy(float)

@@ -11,6 +11,7 @@ from mvlib.data import limits
 from mvlib.data.isolation.parent import Parser
 from mvlib.data.read.source import DAMAGED, damaged, to_utf8
 from mvlib.data.read.value_labels import with_labels
+from mvlib.data.roles import LARGEST_EXACT
 from mvlib.notes import listing
 
 PARSERS = {
@@ -19,7 +20,6 @@ PARSERS = {
     "Stata": "mvlib.data.parsers.stata",
     "ARFF": "mvlib.data.parsers.arff",
 }
-LARGEST_EXACT = 2**53  # above this, a float cannot hold every integer
 LAST_YEAR = 9999  # Python's own dates go from year 1 to this
 
 

@@ -34,7 +34,7 @@ class Labels:
     """How many columns have these labels."""
 
     def name_ratings(self) -> bool:
-        if len(self.by_code) < FEWEST_STEPS:
+        if len(self.by_code) - len(self.off_the_scale()) < FEWEST_STEPS:
             return False
         if self.level == "ordinal":
             return True
@@ -50,7 +50,7 @@ class Labels:
         codes = np.array(sorted(self.by_code))
         runs = np.split(codes, 1 + np.flatnonzero(np.diff(codes) > 1))
         scale = max(runs, key=len)
-        return np.setdiff1d(codes, scale).tolist() if len(scale) >= FEWEST_STEPS else []
+        return np.setdiff1d(codes, scale).tolist() if len(scale) > 1 else []
 
 
 def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, str]) -> Labelled:

@@ -20,9 +20,11 @@ MOST_LEVELS = 3  # of parts under a total, such as regions, provinces and towns
 def chance_of_agreement(values: Floats, body: Floats, *, any_statistic: bool) -> float:
     """How likely an ordinary row is to match the sum or the mean of `body` this well. It is 1 if too few columns do.
 
-    `any_statistic` adds the median, the standard deviation, the variance, the least and the greatest.
+    `any_statistic` adds the count, the median, the standard deviation, the variance, the least and the greatest.
     """
     values, body = _comparable(values, body)
+    if not len(values):
+        return 1.0
     rounding = _rounding(values)
     mean = np.nanmean(body, axis=1)
     sd = np.nanstd(body, axis=1, ddof=1)
@@ -34,6 +36,7 @@ def chance_of_agreement(values: Floats, body: Floats, *, any_statistic: bool) ->
     chances = [_chance(values, error, allowed, width, enough=ENOUGH_SUMS)]
     statistics = [mean]
     if any_statistic:
+        statistics.append(np.isfinite(body).sum(axis=1))
         statistics += [np.nanmedian(body, axis=1), sd, sd**2, np.nanmin(body, axis=1), np.nanmax(body, axis=1)]
     for statistic in statistics:
         chances.append(_chance(values, np.abs(values - statistic), rounding, width, enough=len(values)))
@@ -44,12 +47,14 @@ def could_be_total(values: Floats, body: Floats) -> bool:
     """Whether a row that is called a total could be a rough one: of more rows than these, or of rates too."""
     values, body = _comparable(values, body)
     sums = np.nansum(body, axis=1)
-    adds_up = np.abs(values) >= (1 - TOTAL_ERROR) * np.abs(sums)
-    for levels in range(2, MOST_LEVELS + 1):
-        adds_up |= np.isclose(levels * values, sums, rtol=TOTAL_ERROR, atol=0)
+    multiples = np.arange(1, MOST_LEVELS + 1)[:, None] * values
+    adds_up = np.isclose(multiples, sums, rtol=TOTAL_ERROR, atol=0).any(axis=0)
+    has_further_parts = ~(body < 0).any(axis=1) & (values > sums)
+    if 2 * np.count_nonzero(adds_up | has_further_parts) > len(values):
+        return True
     # The total of a rate is a weighted mean.
     is_central = np.abs(values - np.nanmean(body, axis=1)) <= np.nanstd(body, axis=1)
-    return len(values) > 0 and bool(2 * adds_up.sum() > len(values) or (adds_up | is_central).all())
+    return bool(adds_up.any() and (adds_up | is_central).all())
 
 
 def _comparable(values: Floats, body: Floats) -> tuple[Floats, Floats]:

@@ -48,13 +48,18 @@ def _first(pattern: Pattern, rows: Ints, above: Ints, *, under_names: bool) -> i
 
 
 def _last(pattern: Pattern, rows: Ints, below: Ints) -> int:
-    """Lines are rows as long as they touch the full rows, and are sparse or are labelled like them."""
+    """Lines are rows as long as they touch the full rows, and are sparse, whole, or labelled like them."""
     last = rows[-1]
     for at, is_sparse in zip(below, _could_be_rows(pattern, below, rows), strict=True):
-        if not (is_sparse or labels.is_usual(pattern, at, rows)):
+        if not (is_sparse or labels.is_usual(pattern, at, rows) or _has_every_cell(pattern, at, rows)):
             break
         last = at
     return last
+
+
+def _has_every_cell(pattern: Pattern, at: int, rows: Ints) -> bool:
+    """Whether a line is as wide as the rows and has a value, even if words stand for the others."""
+    return pattern.filled[at] >= pattern.width and pattern.fits[at] > 0 and not labels.differs(pattern, at, rows)
 
 
 def _could_be_rows(pattern: Pattern, lines: Ints, rows: Ints) -> Mask:

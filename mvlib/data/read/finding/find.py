@@ -59,7 +59,7 @@ class Found:
         """The table with the last row that the user gave. Every line between the rows and that becomes a row."""
         bottom = self.rows[-1] if len(self.rows) else self.stop - 1
         rows = np.r_[self.rows[self.rows < last], self._filled(min(bottom + 1, last), last + 1)]
-        return replace(self, rows=rows, stop=last + 1, reach=last + 1)
+        return replace(self, rows=rows[rows > max(self.heading, default=-1)], stop=last + 1, reach=last + 1)
 
     def _filled(self, start: int, stop: int) -> Ints:
         return start + np.flatnonzero(self.pattern.filled[start:stop])

@@ -10,12 +10,13 @@ from mvlib.data.read.finding import labels
 from mvlib.data.read.finding.pattern import Pattern
 from mvlib.data.read.grid import sample
 from mvlib.data.roles import is_whole
+from mvlib.data.sequences import never_turns
 from mvlib.typing import Floats, Ints, Mask
 
 MOST_LINES = 8  # of names
 WIDEST_GAP = 5  # lines above the first row, beyond which a blank line or a title ends the search for names
 NEAR = 4  # lines above a line of numbers, within which a line of words makes it a row
-MOST_COLUMNS = 0.8  # the share of the columns that such a line of words names
+NAMED_SHARE = 0.8  # the share of the columns that such a line of words names
 COMPARED = 50  # rows, with which a line of numbers is compared
 SKIPPED = 10  # one part in this many of the lines below it is passed over, since those may be names too
 YEARS = (1800, 2100)
@@ -66,10 +67,9 @@ def is_not_a_row(pattern: Pattern, at: int, below: Ints, start: int) -> bool:
     if not len(below):
         return False
     rows = sample(below[len(below) // SKIPPED :], COMPARED)
-    if pattern.key in pattern.numeric and labels.label(pattern, at) and labels.differs(pattern, at, rows):
-        return True  # a word over the column that numbers the rows
-    if pattern.filled[at + 1] == 0 and labels.differs(pattern, at, rows):
-        return True  # the last of some settings
+    label = labels.label(pattern, at)
+    if label.endswith(":") and labels.differs(pattern, at, rows):
+        return True  # a setting
     if _is_under_names(pattern, at, start):
         return _numbers_the_named_columns(pattern, at, rows)
     is_shorter = (pattern.grid.lengths[rows] > pattern.grid.lengths[at]).all()
@@ -80,14 +80,14 @@ def is_not_a_row(pattern: Pattern, at: int, below: Ints, start: int) -> bool:
 
 def _is_under_names(pattern: Pattern, at: int, start: int) -> bool:
     words = pattern.words[max(start, at - NEAR) : at]
-    return bool((words >= MOST_COLUMNS * len(pattern.valued)).any())
+    return bool((words >= NAMED_SHARE * len(pattern.valued)).any())
 
 
 def _numbers_the_named_columns(pattern: Pattern, at: int, rows: Ints) -> bool:
     """Under a line of names, a line of numbers is a row unless it gives years or counts the columns."""
     values, body = _numbers(pattern, at, rows)
     if len(values) >= FEWEST_YEARS and _are_years(values, body):
-        return True
+        return never_turns(values) or not labels.label(pattern, at)
     if len(values) >= EVEN_SERIES and _count_up(values, body):
         return labels.differs(pattern, at, rows) or _are_whole_over_decimals(values, body)
     return False

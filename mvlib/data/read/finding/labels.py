@@ -9,7 +9,7 @@ from mvlib.data.read.finding.pattern import Pattern
 from mvlib.typing import Ints
 
 COMPARED = 50  # rows from each end of the table
-MOST_COLUMNS = 5  # of labels
+LABEL_COLUMNS = 5  # the most that are compared
 NEARLY_ALL = 0.9
 
 _DIGITS = re.compile(r"\d+")
@@ -26,7 +26,7 @@ def is_usual(pattern: Pattern, at: int, rows: Ints) -> bool:
     if not label(pattern, at):
         return False
     cells = pattern.grid.row(at)
-    columns = {pattern.key or 0, *np.flatnonzero(pattern.kinds == TEXT)[:MOST_COLUMNS].tolist()}
+    columns = {pattern.key or 0, *np.flatnonzero(pattern.kinds == TEXT)[:LABEL_COLUMNS].tolist()}
     return all(_shape(cells[column]) in map(_shape, _labels(pattern, column, rows)) for column in columns)
 
 
@@ -36,8 +36,9 @@ def differs(pattern: Pattern, at: int, rows: Ints) -> bool:
     if pattern.key is None or _DIGITS.search(own):
         return False
     others = _labels(pattern, pattern.key, rows)
-    has_what_it_lacks = _DIGITS.search if own else bool
-    return sum(1 for other in others if has_what_it_lacks(other)) >= NEARLY_ALL * len(others)
+    if own:
+        return sum(1 for other in others if _DIGITS.search(other)) >= NEARLY_ALL * len(others)
+    return sum(1 for other in others if other) >= NEARLY_ALL * len(others)
 
 
 def _labels(pattern: Pattern, column: int, rows: Ints) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvlib.data import limits
-from mvlib.data.read.cells import BLANK, DATE, NUMBER
+from mvlib.data.read.cells import BLANK, DATE, NUMBER, PLAIN
 from mvlib.data.read.finding.find import Found
 from mvlib.data.read.finding.names import Names, find_names
 from mvlib.data.read.grid import as_slice, sample
@@ -98,7 +98,7 @@ def _doubt_about_names(found: Found, names: Names) -> list[Note]:
     pattern = found.pattern
     at = names.lines[0]
     line = pattern.grid.lines[at]
-    if pattern.full[at]:
+    if pattern.full[at] and (pattern.grid.kinds[:, at] == PLAIN).any():
         return [Note(f"The numbers on line {line} were taken for the names.", "choice")]
     if names.is_close:
         return [Note(f"The words on line {line} were taken for the names.", "choice")]

@@ -63,7 +63,7 @@ def _could_be_rows(found: Found, lines: Ints) -> bool:
     """Whether any of these lines has values in the table's columns. What the user cut off is not in doubt."""
     pattern = found.pattern
     near = lines[(lines >= found.start) & (lines < found.reach)]
-    return bool((pattern.fits[near] > pattern.words[near]).any())
+    return bool(pattern.fits[near].any())
 
 
 def _quoted(grid: Grid, lines: Ints) -> str:

@@ -89,13 +89,14 @@ def _at_the_foot(pattern: Pattern, rows: Ints, named: dict[int, str]) -> list[in
     for k in range(start, len(rows)):
         at = int(rows[k])
         # Lines between this row and the one before it may be subtotals.
-        is_set_off = k >= first_apart or rows[k - 1] in found or any(rows[k - 1] < line < at for line in named)
+        follows_a_summary = rows[k - 1] in found or any(rows[k - 1] < line < at for line in named)
+        is_set_off = follows_a_summary or k >= first_apart
         is_near_the_end = k >= len(rows) - UNMARKED_ROWS
         if not (is_set_off or at in named or is_near_the_end):
             continue
         body = without(rows[:k], found)
-        has_another_shape = is_set_off and _is_labelled_as_no_row(pattern, rows[k:], body, named)
-        if has_another_shape or _is_summary(pattern, at, body, named.get(at, ""), is_set_off=is_set_off):
+        is_a_further_one = follows_a_summary and _is_labelled_as_no_row(pattern, rows[k:], body, named)
+        if is_a_further_one or _is_summary(pattern, at, body, named.get(at, ""), is_set_off=is_set_off):
             found.append(at)
     return found
 

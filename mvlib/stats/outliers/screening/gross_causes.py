@@ -14,6 +14,7 @@ UNIT_STEP = 3  # units mostly differ by this many powers of ten, so such a facto
 MOST_MISS = 0.7  # powers of ten, between a factor and the one that the medians show
 SLACK = 0.3  # of the others' range or size: how far outside their range a value may lie once it is put in their unit
 MOST_EXPLAINED = 0.8  # the share of the values that a factor must explain
+LARGEST_POWER = 300  # of ten, a little short of what a float can hold
 NINES = re.compile(r"-?9[9.]+")  # a code for missing, whatever power of ten it is near
 
 
@@ -49,7 +50,7 @@ def _power_of_ten(values: Floats, medians: Floats, lowest: float, highest: float
     with np.errstate(all="ignore"):
         estimate = np.median(np.log10(values / usual))
     is_a_code = values.min() == values.max() and NINES.fullmatch(f"{values[0]:.12g}")
-    if is_a_code or not np.isfinite(estimate):
+    if is_a_code or not abs(estimate) < LARGEST_POWER:
         return 0
     least = lowest - SLACK * max(highest - lowest, abs(lowest))
     most = highest + SLACK * max(highest - lowest, abs(highest))
