@@ -58,7 +58,7 @@ def test_a_verdict_names_the_numbers_that_it_did_not_use():
         ("v", RANDOM.permutation(ROWS % 12), "groups or blocks"),
         ("v", RANDOM.permutation(ROWS % 5) * 0.5, "groups or blocks"),
         ("v", np.repeat([1, 2, 3], [31, 9, 20]), "groups or blocks"),
-        ("Chamber", RATINGS, "groups or blocks"),
+        ("Chamber", 100 + RATINGS, "groups or blocks"),
         ("age group", RATINGS, "groups or blocks"),
         ("v", ROWS % 4 + 1, "even steps"),
         ("v", 4 - ROWS % 4, "even steps"),
@@ -129,6 +129,8 @@ def test_what_measures_nothing_starts_unselected(name, values, words):
         ("plot", DISTINCT),
         ("class", NOISE["x"].round() + 0.5 * (ROWS == 7)),
         ("lipid", DISTINCT),
+        ("block", DISTINCT[:12]),
+        ("dose", ROWS // 12 * 0.5),
         ("lipid", np.sort(DISTINCT)[:12]),
         ("paid", 10_000 + 100 * RATINGS),
         ("paid", 10_000 + 200 * DISTINCT),
@@ -207,7 +209,9 @@ def test_a_label_is_a_short_text_that_tells_rows_apart():
 
 
 def test_whole_numbers_are_offered_as_groups_only_if_they_repeat_well():
-    frame = NOISE.assign(pairs=DISTINCT[ROWS // 2], words=DISTINCT[ROWS // 2].astype(str), rating=RATINGS)
+    frame = NOISE.assign(
+        pairs=DISTINCT[ROWS // 2], words=DISTINCT[ROWS // 2].astype(str), rating=[np.nan, *RATINGS[1:]]
+    )
     assert mv.Table.from_frame(frame.head(40)).categories == ["words", "rating"]
 
 

@@ -224,3 +224,8 @@ def test_a_large_table_that_is_mostly_filled_is_not_called_empty():
 def test_a_screen_keeps_to_the_limit_on_columns():
     with pytest.raises(LimitError, match="5,000 columns are selected, and at most 500"):
         mv.screen(np.random.default_rng(0).normal(size=(30, 5000)))
+
+
+def test_a_workbook_whose_sheets_are_all_hidden_is_still_read():
+    data = edited(xlsx(A=ROWS), "xl/workbook.xml", b'state="visible"', b'state="hidden"')
+    assert read_table(data).variables == ["x", "y"]

@@ -140,6 +140,7 @@ def test_a_close_choice_of_names_is_mentioned_unless_it_was_given():
     text = "id,Q1,Q2,Q3\nid,a,b,c\n" + body()
     assert read(text).doubts == ["The words on line 2 were taken for the names."]
     assert read(text, header=2).doubts == read(body(), header=0).doubts == []
+    assert read("id,a,b,5\n" + body()).doubts == []
     assert read("id,7,2,4\n" + body()).doubts == ["The numbers on line 1 were taken for the names."]
     assert read("id,7,2,4\n" + body(), header=1).doubts == read("id,1year,2year,5year\n" + body()).doubts == []
 
@@ -156,7 +157,7 @@ def test_a_close_choice_of_names_is_mentioned_unless_it_was_given():
         ("id;a\n" + body().replace(",", ";"), ["id", "a", "Column 3", "Column 4"]),
         ("a,b\n" + body(width=2, label="").replace("\n", ",checked\n"), ["a", "b", "Column 3"]),
         ("day a\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in (1, 2, 3, 4)]),
-        ("day a\n" + body(9, 3, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in range(1, 6)]),
+        ("day a b\n" + body(9, 3, "2024-01-01 10:0{}").replace(",", " "), [f"Column {k}" for k in range(1, 6)]),
         ("a b\n" + body(width=2, label="x").replace(",", " "), [f"Column {k}" for k in (1, 2, 3)]),
         ("day a b\n" + body(9, 2, "2024-01-01 10:0{}").replace(",", " "), ["day", "time", "a", "b"]),
     ],

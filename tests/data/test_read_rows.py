@@ -98,6 +98,7 @@ def test_a_far_row_stays_wherever_it_is_and_however_the_rows_are_labelled(seed):
         NAMED + line("SD", SD) + line("Median", np.median(VALUES, axis=0)),
         NAMED + line("Min", VALUES.min(axis=0)) + line("Max", VALUES.max(axis=0)) + line("SD", SD),
         NAMED + line("Mean", MEAN) + line("Spread", SD),
+        NAMED + line("Mean", MEAN) + line("SEM", SD / 12**0.5),
         NAMED + line("League", MEAN) + line("Spread", SD),
         NAMED + "\n" + line("Spread", SD) + line("Least", VALUES.min(axis=0)) + line("Most", VALUES.max(axis=0)),
         NAMED + "\n" + line("n", [12, 12, 12]),
@@ -122,6 +123,9 @@ def test_a_row_whose_numbers_sum_up_the_others_is_left_out_and_mentioned(text):
     [
         NAMED + line("Total", ODD),
         NAMED + line("Average", ODD),
+        NAMED + line("Total", [1.01 * SUM[0], *ODD[1:]]),
+        body([f"{name}:" for name in PEOPLE]) + line("Vic:", ODD),
+        body(["Ann", "", "", *PEOPLE[3:]]) + ",171.5,,\n",
         NAMED + line("Suma", MEAN + 1),
         NAMED + line("Total", [*(MEAN[:2] + 1), 7000]),
         body(PEOPLE, VALUES - MEAN) + line("Total", [900, 700, 800]),
@@ -154,6 +158,7 @@ def test_if_in_doubt_a_row_stays_in(text):
 def test_rows_that_were_added_below_a_total_stay_in():
     assert rows(NAMES + NAMED + line("Total", SUM) + line("Vic", ODD)) == 13
     assert rows(NAMES + NUMBERED + line("Total", SUM) + line("Control", ODD) + line("S12", ODD)) == 14
+    assert rows(NAMES + NUMBERED + line("Total", SUM) + line("Control", ODD) * 2) == 14
 
 
 def test_a_respondent_who_always_gives_the_middle_answer_stays_in():
@@ -280,6 +285,9 @@ SOMETIMES_WORDS = body(PEOPLE[:8]) + "".join(f"{name},low,high,44.5\n" for name 
         (WIDE.replace(" ", ",") + "171.5,70.5\n", 13),
         ("a b c\n" + PLAIN.replace(",", " ") + "171.5\n", 13),
         (NAMES + SOMETIMES_WORDS, 12),
+        (NAMES + SOMETIMES_WORDS + NAMED, 24),
+        ("a,b\n" + "".join(f"{k}.5,low\nhigh,{k}.7\n{k}.1,{k}.2\n{k}.3,{k}.4\n" for k in range(5)), 20),
+        (NAMES + YEARS + "2013,lost,broken,absent\n", 13),
         (NAMES + "\n" + body(PEOPLE[:6]) + "Zed,,,\n" + NAMED, 19),
         (NAMES + body(PEOPLE[:6]) + "\nZed,ERR,70.5,44.5\n" + NAMED, 19),
         (NAMES + NAMED + "Yan,171.5,,\nZed,ERR,70.5,44.5\n" + NAMED, 26),
@@ -288,7 +296,7 @@ SOMETIMES_WORDS = body(PEOPLE[:8]) + "".join(f"{name},low,high,44.5\n" for name 
         (NAMES + "S19,171.5,,\n,remark,,\n" + NUMBERED, 14),
         ("mass\n" + "".join(f"{k}.5\n{k}.7\n{k}.1\n{word}\n" for k, word in enumerate(PEOPLE[:5])) + "9.5\n", 21),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_rows_with_blanks_or_stray_words_stay_in(text, count):
     table = read(text)
@@ -356,7 +364,18 @@ def test_a_long_wide_grid_is_counted_like_a_short_one(monkeypatch):
     assert rows("".join(line("", [*row] * 100)[1:] for row in VALUES)) == 12
 
 
+def test_codes_that_share_a_width_or_recur_stay_text():
+    for codes in (["0501", *map(str, range(1001, 1010))], ["0501", "077", *map(str, range(1, 9))]):
+        assert read("code,x\n" + "".join(f"{code},1.5\n" for code in codes)).data["code"].tolist() == codes
+
+
+def test_a_rare_label_at_the_end_of_a_scale_is_a_rating():
+    answers = ["1 = Never", *"2345" * 10]
+    assert read("q,x\n" + "".join(f"{answer},1.5\n" for answer in answers)).data.loc[1, "q"] == 1
+
+
 def test_the_smallest_tables_give_rows_or_a_message():
+    assert rows("a,b\n1,2\n", min_rows=1) == 1
     assert rows("name,h,w\nAnn,170,60\nMax,180,80\n") == 2
     with pytest.raises(mv.DataError, match="no data rows"):
         read("a,b\n", last_line=1)

@@ -283,3 +283,9 @@ def test_an_open_quotation_in_arff_swallows_no_rows():
     head = b"@relation t\n@attribute a numeric\n@attribute b numeric\n@attribute c string\n@data\n"
     with pytest.raises(mv.DataError, match="line 8 is never closed"):
         mv.read_table(head + b"1,2,x\n2,1,y\n3,5,'tis\n4,6,x\n7,7000,z\n")
+
+
+def test_stata_labels_on_integers_make_groups():
+    frame = pd.DataFrame({"x": [1.5, 2, 7], "y": [3.5, 1, 4], "sex": pd.Categorical(["f", "m", "f"])})
+    content = saved(lambda file: frame.to_stata(file, write_index=False))
+    assert mv.read_table(content).data["sex"].tolist() == ["f", "m", "f"]

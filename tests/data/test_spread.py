@@ -140,3 +140,8 @@ def test_values_without_a_key_are_not_averaged(lab):
 def test_a_misspelt_option_is_named():
     with pytest.raises(mv.DataError, match="not key"):
         mv.read_table(FILES / "lab_dup.csv", spread={"key": "sample"})
+
+
+def test_the_values_are_never_a_key():
+    frame = pd.DataFrame({"who": np.repeat(list("abcd"), 6), "item": list("xxxyyy") * 4, "rating": [1, 5, 2] * 8})
+    assert mv.Table.from_frame(frame).long is None

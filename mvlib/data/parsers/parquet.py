@@ -67,7 +67,7 @@ def _plain(column: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray | pa.Arr
     if pa.types.is_duration(kind):
         return _seconds(column)
     if isinstance(kind, pa.BaseExtensionType):  # such as UUIDs
-        return pa.array([value and str(value) for value in column.to_pylist()], pa.large_string())
+        return pa.array([None if value is None else str(value) for value in column.to_pylist()], pa.large_string())
     return column
 
 

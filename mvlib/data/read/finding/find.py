@@ -89,8 +89,6 @@ def _typical_rows(grid: Grid, values: Ints, low: int, high: int) -> Ints:
     if len(with_values) and np.median(values[sample(with_values)]) > 1:
         return with_values
     filled = count(grid.kinds[:, low:high], MISSING)
-    if filled.max(initial=0) > 1:
-        filled[filled == 1] = 0  # titles and remarks
     with_cells = low + _heaviest_run(filled)
     if not len(with_values):
         return with_cells
@@ -122,8 +120,6 @@ def _largest_table(pattern: Pattern, low: int, high: int, names_given: bool) -> 
         low = int(full[begin - 1]) + 1
         low += int(np.argmin(pattern.sparse[low : full[begin]]))  # sparse lines end the earlier table
         names_given = False  # they were those of an earlier table
-    if end < len(full):
-        high = int(full[end])
 
     first, last = ends.first_and_last(pattern, full[begin:end], low, high, names_given)
     rows = ends.rows_between(pattern, first, last)

@@ -82,9 +82,8 @@ def _divides_columns(pattern: Pattern, at: int) -> bool:
 def _carried(line: list[str], columns: list[int]) -> list[str]:
     """A heading merged across cells is written in the first of them only. It ends at an empty column."""
     carried = list(line)
-    in_table = set(columns)
-    for column in columns:
-        if not carried[column] and column - 1 in in_table:
+    for column in columns[1:]:
+        if not carried[column]:
             carried[column] = carried[column - 1]
     return carried
 
