@@ -87,6 +87,7 @@ def test_a_far_row_stays_wherever_it_is_and_however_the_rows_are_labelled(seed):
         NAMED + line("League", MEAN),
         NAMED + line("League", MEAN) + line("Everyone", SUM),
         line("Everyone", SUM) + NAMED,
+        NAMED + f",,{SUM[1]:.1f},\n",
         NAMED + line("Everyone", [*SUM[:2], 55.5]),
         NAMED + line("Total", 1.01 * SUM),
         NAMED + line("Total", 3 * SUM),
@@ -123,6 +124,8 @@ def test_a_row_whose_numbers_sum_up_the_others_is_left_out_and_mentioned(text):
     [
         NAMED + line("Total", ODD),
         NAMED + line("Average", ODD),
+        NAMED + ",7000,,\n",
+        ",7000,,\n" + NAMED,
         NAMED + line("Total", [1.01 * SUM[0], *ODD[1:]]),
         body([f"{name}:" for name in PEOPLE]) + line("Vic:", ODD),
         body(["Ann", "", "", *PEOPLE[3:]]) + ",171.5,,\n",

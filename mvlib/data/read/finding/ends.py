@@ -69,7 +69,9 @@ def _could_be_rows(pattern: Pattern, lines: Ints, rows: Ints) -> Mask:
     for k in np.flatnonzero(has_both)[:MOST_DOUBTFUL]:
         found[k] = _has_one_word_for_values(pattern, lines[k])
     for k in np.flatnonzero(found)[:MOST_DOUBTFUL]:
-        found[k] = not (labels.differs(pattern, lines[k], rows) or _is_only_words(pattern, lines[k]))
+        at = lines[k]
+        has_another_label = bool(labels.label(pattern, at)) and labels.differs(pattern, at, rows)
+        found[k] = not (has_another_label or _is_only_words(pattern, at))
     return found
 
 
