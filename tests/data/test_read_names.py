@@ -84,6 +84,7 @@ def test_the_names_are_found(top, rows, names):
         ("Z,1.5,2.5,3.5\n", words()),
         ("Z,7,2,4\n", words()),
         ("Z,7,9\n", words(width=2)),
+        (",7.5,2.5,4.5\n", words().replace("CC", "").replace("DD", "").replace("EE", "")),
         (
             "Z,7.5,9.5\n",
             body(width=2, values=np.round(VALUES[:, :1] * [1, 1] + [[0, 1], [1, 0], [0, 0], [0, 0]] * 10, 1)),

@@ -395,3 +395,17 @@ def test_one_slip_does_not_change_how_its_column_is_read(usual, slip):
     )
     assert slipped.data["x"].tolist()[:-1] == sound.data["x"].tolist()
     assert mv.screen(slipped).flags.iloc[-1]
+
+
+def test_a_first_column_of_numbers_labels_the_rows_only_if_it_rises():
+    """A row that lacks its label needs less evidence to be a total."""
+    counts = ["11,30", "14,21", "12,43", "19,25", "13,37"]
+
+    def table(firsts):
+        lines = [f"{first},{pair}\n" for first, pair in zip(firsts, counts, strict=False)]
+        total = np.array([pair.split(",") for pair in counts[: len(lines)]], int).sum(axis=0)
+        return "k,a,b\n" + "".join(lines) + f",{total[0]},{total[1]}\n"
+
+    assert rows(table([2001, 2002, 2003, 2004, 2005])) == 5
+    assert rows(table([7, 3, 9, 4, 6])) == 6
+    assert rows(table([3, 4, 7])) == 4

@@ -116,7 +116,7 @@ def _lined_up(found: Found, names: Names, columns: list[int], notes: list[Note])
         notes.append(Note("The header is one name short, so the first cell of each row was taken for the row's name."))
         return names._replace(names=["", first, *rest[:-1]])
     if grid.separator == " ":
-        if is_one_short and (pattern.kinds[:2] == DATE).all():  # a space parts each date from its time
+        if (pattern.kinds[:2] == DATE).all():  # a space parts each date from its time
             return names._replace(names=[first, TIME_OF_DAY, *rest[:-1]])
         return _no_names(columns)
     # Decimal commas between commas split each number in two.
