@@ -182,7 +182,8 @@ class Dataset:
             names = listing(self.names[j] for j in columns)
             found = [mv.Note(f"For {names}: {note}") if note.kind == "incomplete rows" else note for note in found]
         if columns is None and on_table:
-            found = [*self._columns_with_most_blanks(), *found]
+            with suppress(mv.DataError):  # the view says why it has no rows
+                found = [*self._columns_with_most_blanks(), *found]
         if on_table:
             found += [note for note in self.table.notes_on(self.variables) if note.kind != "incomplete rows"]
         return list(dict.fromkeys(found))

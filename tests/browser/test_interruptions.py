@@ -79,7 +79,10 @@ def test_a_forgotten_file_cannot_be_downloaded_or_reloaded(visit, inputs):
     assert tab.page.get_by_test_id("stAlert").count() == 0
 
 
-def test_a_file_beyond_the_budget_is_refused_and_changes_nothing(visit, inputs):
-    with serve(env={"COVARIANCE_EXPLORER_MEMORY_MB": "100"}) as small:
+def test_a_file_beyond_the_budget_is_refused_and_changes_nothing(visit, inputs, tmp_path):
+    large = tmp_path / "large.csv"
+    large.write_bytes(b"a,b\n" + b"1.5,2.5\n" * 8_000_000)
+    with serve(env={"COVARIANCE_EXPLORER_MEMORY_MB": "450"}) as small:
         tab = visit(url=small.url).upload(inputs / "clean.csv")
-        assert "of 30 rows" in tab.upload(b"a,b\n" + b"1.5,2.5\n" * 200_000, "large.csv").expect("would fit").text
+        tab.page.locator("input[type=file]").first.set_input_files(large)  # by its path, since it is slow as a buffer
+        assert "of 30 rows" in tab.expect("would fit").text

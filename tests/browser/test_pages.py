@@ -40,7 +40,7 @@ def test_a_failed_upload_keeps_the_data_and_says_which_is_on_show(visit, inputs)
 
 def test_odd_names_appear_letter_for_letter(visit, inputs):
     names = [*(inputs / "b_odd_names.csv").read_text().splitlines()[0].split(","), ":smile: -> `x` www.a.org"]
-    rows = [f"{k}.5,{k * k % 7}.1,{k * 3 % 5}.2,{k % 4}.3,1" for k in range(20)]
+    rows = [f"{k * 7 % 23}.5,{k * k % 7}.1,{k * k % 19}.2,{k**3 % 17}.3,1" for k in range(20)]
     tab = visit("data").upload("\n".join([",".join(names), *rows]).encode())
     assert all(name in tab.page.locator(".stMain").inner_text() for name in names)
     assert f"{names[4]} has one value only" in tab.page.locator(".stMain li").first.inner_text()
