@@ -190,7 +190,7 @@ class Dataset:
 
     def _columns_with_most_blanks(self) -> list[mv.Note]:
         """A note on them, if they cost most of the rows."""
-        if 2 * np.count_nonzero(self.rows.complete()) >= self.n:
+        if not self.gappy.any() or 2 * np.count_nonzero(self.rows.complete()) >= self.n:
             return []
         blanks = np.isnan(self.values).sum(axis=0)
         names = listing(self.names[j] for j in np.argsort(-blanks, kind="stable") if 2 * blanks[j] >= blanks.max())

@@ -128,9 +128,8 @@ def check_bulk(scores: Scores) -> Bulk:
         values = np.zeros(values.shape)
         for _, mine in scores.by_fit():
             model = fit_rows(scores.rows.take(mine & usable))[0]
-            values[np.ix_(np.flatnonzero(mine), model.factor.basis)] = model.whitening("zca-cor").whiten(
-                scores.rows.take(mine)
-            )
+            whitened = model.whitening("zca-cor").whiten(scores.rows.take(mine))
+            values[np.ix_(np.flatnonzero(mine), model.factor.basis)] = whitened
     trimmed, set_aside = values[bulk], int(usable.sum() - bulk.sum())
     test = mardia(trimmed)
     only_when_trimmed = bool(set_aside and not test.faults and mardia(values[usable]).faults)

@@ -58,6 +58,7 @@ def test_a_verdict_names_the_numbers_that_it_did_not_use():
         ("v", RANDOM.permutation(ROWS % 12), "groups or blocks"),
         ("v", RANDOM.permutation(ROWS % 5) * 0.5, "groups or blocks"),
         ("v", np.repeat([1, 2, 3], [31, 9, 20]), "groups or blocks"),
+        ("Chamber", RATINGS, "groups or blocks"),
         ("Chamber", 100 + RATINGS, "groups or blocks"),
         ("age group", RATINGS, "groups or blocks"),
         ("v", ROWS % 4 + 1, "even steps"),
@@ -121,6 +122,7 @@ def test_what_measures_nothing_starts_unselected(name, values, words):
         ("time", np.sort(DISTINCT)),
         ("days to date", DISTINCT),
         ("visits a year", RATINGS),
+        ("visits per year", RATINGS),
         ("cost_per_year", 1500 + DISTINCT),
         ("pupils_in_class", 20 + RATINGS),
         ("lifetime value", UNIX),
@@ -150,6 +152,7 @@ def test_long_numbers_that_rise_down_the_first_column_are_ids():
     numbers = 526_300_000 + 70 * DISTINCT
     assert "an ID" in reason("parcel", np.sort(numbers), first=True)
     assert reason("volume traded", numbers, first=True) == reason("v", numbers, first=True) == ""
+    assert reason("v", np.sort(DISTINCT), first=True) == ""
     assert reason("income", np.sort(20_000 + 50 * DISTINCT), first=True) == ""
     assert reason("v", [-1e308, 0, 1, 1, 2, 2, 3], first=True) == ""
 

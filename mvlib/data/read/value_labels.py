@@ -18,7 +18,7 @@ FEWEST_QUESTIONS = 3  # two columns may well share groups, such as a mother's an
 FEWEST_NUMERIC = 2  # for a covariance
 
 
-class Labelled(NamedTuple):
+class WithLabels(NamedTuple):
     table: pa.Table
     notes: list[str]
     codes: dict[str, list[float]]
@@ -53,7 +53,7 @@ class Labels:
         return np.setdiff1d(codes, scale).tolist() if len(scale) > 1 else []
 
 
-def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, str]) -> Labelled:
+def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, str]) -> WithLabels:
     """The table with labels in place of the codes of groups, and a note on the ratings, which keep their codes."""
     names = table.column_names
     chosen = {}
@@ -79,7 +79,7 @@ def with_labels(table: pa.Table, fields: Mapping[str, Any], roles: Mapping[str, 
     notes = []
     if ratings:
         notes.append(f"Labelled ratings are read as their numbers in {listing(ratings)}.")
-    return Labelled(pa.Table.from_arrays(columns, names=names), notes, ratings)
+    return WithLabels(pa.Table.from_arrays(columns, names=names), notes, ratings)
 
 
 def _labels_by_column(table: pa.Table, fields: Mapping[str, Any]) -> dict[int, Labels]:

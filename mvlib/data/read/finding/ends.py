@@ -99,9 +99,7 @@ def rows_between(pattern: Pattern, first: int, last: int) -> Ints:
         is_title = is_lone[at] and (has_sections or _stands_alone(pattern, at))
         if is_title or tuple(cells) in repeats or cells[0].startswith(COMMENT):
             is_row[at - first] = False
-    rows = np.flatnonzero(is_row)
-    rows += first
-    return rows
+    return first + np.flatnonzero(is_row)
 
 
 def _stands_alone(pattern: Pattern, at: int) -> bool:

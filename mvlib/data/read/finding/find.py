@@ -110,8 +110,7 @@ def _heaviest_run(weights: Ints) -> Ints:
 
 def _largest_table(pattern: Pattern, low: int, high: int, names_given: bool) -> Found:
     """The longest stretch of full rows that no heading interrupts, with its two ends settled."""
-    full = np.flatnonzero(pattern.full[low:high])
-    full += low
+    full = low + np.flatnonzero(pattern.full[low:high])
     if not len(full):
         return _table_of_text(pattern, low, high, names_given)
     cuts = [0, *_cuts(pattern, full), len(full)]
