@@ -24,12 +24,16 @@ def frames(page: Page) -> int:
 
 
 def settle(page: Page, timeout: float = 30_000) -> None:
-    """Wait until Streamlit is idle and the live view has drawn its last reply at rest."""
+    """Wait until Streamlit is idle and the live view has drawn its last reply at rest.
+
+    Streamlit shows a skeleton in place of a widget or a text until it has fetched the script for it.
+    """
     page.evaluate("window.restlessAt = performance.now()")
     page.wait_for_function(
         """() => {
             const calm = document.querySelector(".live[data-state=resting]:not(.waiting)")
-                && document.querySelector("[data-test-script-state=notRunning]");
+                && document.querySelector("[data-test-script-state=notRunning]")
+                && !document.querySelector("[data-testid*=Skeleton]");
             if (!calm) window.restlessAt = performance.now();
             return performance.now() - window.restlessAt > 200;
         }""",

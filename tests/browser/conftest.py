@@ -50,11 +50,10 @@ class Tab:
 
     def upload(self, content, name="data.csv", zone=0):
         content = content if isinstance(content, bytes) else content.read_bytes()
-        with self.page.expect_response(lambda response: "upload_file" in response.url):
-            self.page.locator("input[type=file]").nth(zone).set_input_files(
-                {"name": name, "mimeType": "text/csv", "buffer": content}
-            )
-        self.page.get_by_test_id("stFileChip").wait_for(state="detached")
+        field = self.page.locator("input[type=file]").nth(zone).element_handle()
+        field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+        # The app replaces the uploader once it has read the file. On a busy page, nothing earlier is sure to show.
+        self.page.wait_for_function("(field) => !field.isConnected", arg=field)
         return self.settle()
 
     def download(self, name):

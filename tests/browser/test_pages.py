@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 import mvlib as mv
 from tools.browser import centre
@@ -42,7 +43,8 @@ def test_odd_names_appear_letter_for_letter(visit, inputs):
     names = [*(inputs / "b_odd_names.csv").read_text().splitlines()[0].split(","), ":smile: -> `x` www.a.org"]
     rows = [f"{k * 7 % 23}.5,{k * k % 7}.1,{k * k % 19}.2,{k**3 % 17}.3,1" for k in range(20)]
     tab = visit("data").upload("\n".join([",".join(names), *rows]).encode())
-    assert all(name in tab.page.locator(".stMain").inner_text() for name in names)
+    for name in names:
+        expect(tab.page.locator(".stMain")).to_contain_text(name, use_inner_text=True)
     assert f"{names[4]} has one value only" in tab.page.locator(".stMain li").first.inner_text()
     tab.go("Overview").page.get_by_label("Across").select_option(names[0])
     tab.settle().page.get_by_label("Up", exact=True).select_option(names[1])
