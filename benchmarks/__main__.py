@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = "live pages classroom memory replicas maths reading robust screening time_order"
+NAMES = "live pages classroom memory replicas maths correlations reading robust screening time_order"
 
 for name in NAMES.split():
     print(f"## {name}\n", flush=True)

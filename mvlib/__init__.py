@@ -11,6 +11,10 @@ from mvlib.data.transform import log_columns
 from mvlib.errors import AmbiguousError, DataError, ExactFitError, LimitError
 from mvlib.notes import Note
 from mvlib.stats.cca import Canonical, cca, discriminant
+from mvlib.stats.correlation.methods import correlations
+from mvlib.stats.correlation.partial import PartialCorrelations
+from mvlib.stats.correlation.pca import PrincipalComponents, pca
+from mvlib.stats.correlation.plain import Correlations
 from mvlib.stats.correspondence import Correspondence, CrossCoefficients, correspondence, cross_coefficients
 from mvlib.stats.covariance.empirical import fit, fit_groups
 from mvlib.stats.covariance.mcd.estimator import RobustGaussian, fit_mcd
@@ -35,6 +39,7 @@ __all__ = [
     "AmbiguousError",
     "Baseline",
     "Canonical",
+    "Correlations",
     "Correspondence",
     "CrossCoefficients",
     "DataError",
@@ -45,6 +50,8 @@ __all__ = [
     "Mardia",
     "Note",
     "Outliers",
+    "PartialCorrelations",
+    "PrincipalComponents",
     "Recipe",
     "Recoding",
     "Refits",
@@ -57,6 +64,7 @@ __all__ = [
     "Whitening",
     "__version__",
     "cca",
+    "correlations",
     "correspondence",
     "cross_coefficients",
     "discriminant",
@@ -71,6 +79,7 @@ __all__ = [
     "mardia",
     "ols",
     "outliers",
+    "pca",
     "plot",
     "read_table",
     "recode",

@@ -1,0 +1,1 @@
+"""The correlations of a real table: its pairs, blocks, direct links and principal components."""

@@ -1,0 +1,169 @@
+"""Correlations within groups: pooled, and compared between the groups.
+
+A few far rows can make or break any of these findings, so each must also hold for the ranks.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from mvlib.errors import DataError
+from mvlib.stats._core import Rows
+from mvlib.stats.correlation import inference
+from mvlib.stats.correlation.pairwise import Moments, moments, pooled
+from mvlib.stats.correlation.ranks import rank_moments, ranked
+from mvlib.typing import Floats, Ints, Mask
+
+MOST_GROUPS = 100
+FEWEST_COMPARED = 10  # rows of a group, for its own correlation to be compared
+LEAST_GAP = 0.2  # between two groups' correlations
+LEAST_CHANGE = 0.3  # from the correlation of all rows to that within groups
+LEAST_REVERSED = 0.1  # the size of both, if they have opposite signs
+STANDARD_ERRORS = 3  # by which a change must exceed what random groups would give
+MOST_RANKED = 50_000  # rows; a sample of this size confirms any finding that is large enough to report
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Correlations over all rows and by group. Arrays have a place for each pair, and `r` a line for each group."""
+
+    overall: Floats
+    overall_freedom: Floats
+    within: Moments
+    r: Floats
+    count: Floats
+
+    @classmethod
+    def of(cls, rows: Rows, codes: Ints, groups: int, measure: Callable[[Rows], Moments]) -> Split:
+        pairs = np.triu_indices(rows.shape[1], 1)
+        whole = measure(rows if (codes >= 0).all() else rows.take(codes >= 0))
+        within = Moments(*np.zeros((5, *whole.count.shape)))
+        r, count = np.empty((2, groups, len(pairs[0])))
+        for code in range(groups):
+            own = measure(rows.take(np.flatnonzero(codes == code)))
+            r[code], count[code] = own.r[pairs], own.count[pairs]
+            within = pooled(within, own)
+        return cls(whole.r[pairs], whole.freedom[pairs], within, r, count)
+
+    @cached_property
+    def r_within(self) -> Floats:
+        return self._of_pairs(self.within.r)
+
+    @cached_property
+    def change(self) -> Floats:
+        """From all rows to within groups, or 0 if random groups could have made it."""
+        change = np.nan_to_num(self.r_within - self.overall)
+        freedom = np.maximum(self._of_pairs(self.within.freedom), 1)
+        chance = np.sqrt(1 / freedom - 1 / np.maximum(self.overall_freedom, 1))
+        return np.where(np.abs(change) > STANDARD_ERRORS * chance, change, 0)
+
+    @cached_property
+    def reverses(self) -> Mask:
+        """Whether pooling the groups changes the sign: Simpson's paradox."""
+        opposite = self.overall * self.r_within < 0
+        large = np.minimum(np.abs(self.overall), np.abs(self.r_within)) >= LEAST_REVERSED
+        overall = inference.discoveries(inference.p_values(self.overall, self.overall_freedom))
+        within = inference.discoveries(inference.p_values(self.r_within, self._of_pairs(self.within.freedom)))
+        return opposite & large & overall & within
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The inverse variance of each group's Fisher z, or 0 if it is not compared."""
+        return np.where((self.count >= FEWEST_COMPARED) & ~np.isnan(self.r), self.count - 3, 0)
+
+    @cached_property
+    def departures(self) -> Floats:
+        """How many standard errors each group's Fisher z is from their weighted mean."""
+        return self._from_mean(inference.fisher_z(self.r)) * np.sqrt(self.weights)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """The weighted standard deviation of the groups' correlations."""
+        squares = (self.weights * self._from_mean(self.r) ** 2).sum(axis=0)
+        return np.sqrt(squares / np.maximum(self.weights.sum(axis=0), 1))
+
+    def p_values(self, inflation: float) -> Floats:
+        """Of the χ² test that all groups have one correlation. NaN unless there are two to compare."""
+        compared = np.count_nonzero(self.weights, axis=0)
+        freedom = np.where(compared > 1, compared - 1, np.nan)
+        return special.chdtrc(freedom, (self.departures**2).sum(axis=0) / inflation)
+
+    def _from_mean(self, values: Floats) -> Floats:
+        known = np.nan_to_num(values)
+        return known - (self.weights * known).sum(axis=0) / np.maximum(self.weights.sum(axis=0), 1)
+
+    def _of_pairs(self, square: Floats) -> Floats:
+        return square[np.triu_indices(len(square), 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Arrays have a place for each pair of columns, in the order of `numpy.triu_indices`."""
+
+    rows: Rows
+    codes: Ints
+    labels: list[Hashable]
+    ranks: bool
+    """Whether the correlations are Spearman's."""
+
+    def __post_init__(self) -> None:
+        if not 2 <= len(self.labels) <= MOST_GROUPS:
+            count = len(self.labels)
+            raise DataError(f"The number of groups is {count:,}; choose a column with 2 to {MOST_GROUPS} values.")
+
+    @cached_property
+    def split(self) -> Split:
+        measure = (lambda part: rank_moments(ranked(part))) if self.ranks else moments
+        return Split.of(self.rows, self.codes, len(self.labels), measure)
+
+    @cached_property
+    def changes(self) -> Mask:
+        """Whether the correlation within groups is plainly not that of all the rows."""
+        change = self.split.change
+        large = np.abs(change) >= LEAST_CHANGE
+        if not (large.any() or self.reverses.any()):  # which spares ranking the table
+            return large
+        confirmed = self._of_ranks.change * np.sign(change) >= LEAST_CHANGE / 2
+        return (large & confirmed) | self.reverses
+
+    @cached_property
+    def reverses(self) -> Mask:
+        found = self.split.reverses
+        if not found.any():
+            return found
+        same_overall = self._of_ranks.overall * self.split.overall > 0
+        same_within = self._of_ranks.r_within * self.split.r_within > 0
+        return found & same_overall & same_within
+
+    @cached_property
+    def p_values(self) -> Floats:
+        of_ranks = self._of_ranks.p_values(inference.RANK_INFLATION)
+        return of_ranks if self.ranks else np.maximum(self.split.p_values(1), of_ranks)
+
+    @cached_property
+    def ends(self) -> tuple[Ints, Ints]:
+        """The groups that are most surely below the others, and most surely above."""
+        return self.split.departures.argmin(axis=0), self.split.departures.argmax(axis=0)
+
+    @cached_property
+    def differs(self) -> Mask:
+        """Whether the groups' own correlations differ, surely and by enough to matter."""
+        large = self._gap(self.split) >= LEAST_GAP
+        confirmed = self._gap(self._of_ranks) >= LEAST_GAP / 2
+        return inference.discoveries(self.p_values) & large & confirmed
+
+    def _gap(self, split: Split) -> Floats:
+        lowest, highest = self.ends
+        pairs = np.arange(len(lowest))
+        return split.r[highest, pairs] - split.r[lowest, pairs]
+
+    @cached_property
+    def _of_ranks(self) -> Split:
+        if self.ranks:
+            return self.split
+        n = len(self.codes)
+        some = np.sort(np.random.default_rng(0).choice(n, min(n, MOST_RANKED), replace=False))
+        return Split.of(self.rows.take(some), self.codes[some], len(self.labels), lambda part: moments(ranked(part)))

@@ -1,0 +1,203 @@
+"""Partial correlations, the direct links among them, and how well the other columns predict each."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from mvlib.notes import Note
+from mvlib.stats._core import Rows, frozen
+from mvlib.stats.correlation import inference, words
+from mvlib.stats.correlation.blocks import Arrangement
+from mvlib.stats.correlation.joint import Joint
+from mvlib.stats.correlation.pairs import PairMatrix
+from mvlib.stats.correlation.plain import Correlations
+from mvlib.typing import Floats, Ints, Mask
+
+EXACT = 1e-6  # a combination of z-scores with less variance is an exact relation, to within rounding
+LEAST_WEIGHT = 1e-2  # of a column that takes part in such a relation
+LATER_FIRST = 1e-3  # of two copies, the later is set aside
+TOTAL_FIRST = 100  # times the preference for setting aside any other column
+MOST_PREDICTORS = 3
+MOST_WEIGHED_ROWS = 20_000
+ALMOST_ALL = 1 - 1e-9  # a share whose complement has a logarithm
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartialCorrelations(PairMatrix):
+    """Each pair's correlation with all the other columns held fixed. Its map has the order of the `plain` one."""
+
+    rows: Rows
+    plain: Correlations
+    joint: Joint
+
+    @cached_property
+    def r(self) -> Floats:
+        scale = 1 / np.sqrt(self._precision.diagonal())
+        partial = -self._precision * scale * scale[:, None]
+        np.fill_diagonal(partial, 1)
+        return frozen(self._in_place(partial.clip(-1, 1)))
+
+    @property
+    def counts(self) -> Ints:
+        return self.plain.counts
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return self.plain.arrangement
+
+    @property
+    def tested(self) -> bool:
+        """With fewer than two rows a column, the correlations are shrunk, and have no tests or intervals."""
+        return not self.joint.few_rows
+
+    @cached_property
+    def direct(self) -> Mask:
+        """Which partial correlations are surely not zero, at a false discovery rate of 5%."""
+        return self._discoveries()
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        found = [*self.rows.caveats, *self.joint.notes]
+        for j, sources in self._sources.items():
+            found.append(Note(words.set_aside(self.names[j], sources), "collinear", columns=[self.names[j]]))
+        if not self.tested:
+            found.append(Note(words.shrunk(self.joint.shrinkage)))
+        return tuple(found)
+
+    def sentence(self) -> str:
+        if not self.tested:
+            return words.untested(self.joint.n, len(self.joint.used))
+        correlated = self.plain.correlated & ~np.isnan(self.r)
+        masks = correlated, correlated & self.direct, ~correlated & self.direct
+        return words.linked(*(int(np.triu(mask).sum()) for mask in masks))
+
+    def interval(self, i: Any, j: Any) -> tuple[Floats, Floats]:
+        return inference.interval(self.r[i, j], self._freedom[i, j])
+
+    def links(self) -> pd.DataFrame:
+        """The rows of `pairs()` that are direct links: those that survive a false discovery rate of 5%.
+
+        >>> chain = mv.Recipe(p=4, structure="ar1").to_frame()
+        >>> sorted(mv.correlations(chain, method="partial").links()[["a", "b"]].sum(axis=1))
+        ['x1x2', 'x2x3', 'x3x4']
+        """
+        return self.pairs()[self.direct[self.ranking]].reset_index(drop=True)
+
+    def explained(self) -> pd.DataFrame:
+        """A DataFrame of each column's `r_squared` on all the others, with its main `predictors`; the highest first.
+
+        >>> mv.correlations(mv.example("iris"), method="partial").explained()["r_squared"].round(2).to_dict()
+        {'petal_length': 0.97, 'petal_width': 0.94, 'sepal_length': 0.86, 'sepal_width': 0.52}
+        """
+        r_squared = np.maximum(1 - 1 / self._precision.diagonal(), 0)
+        found: dict[Hashable, tuple[float, list[Hashable]]] = {}
+        for j, sources in self._sources.items():
+            found[self.names[j]] = 1.0, sources
+        for j, share in zip(self._fitted, r_squared, strict=True):
+            found[self.names[j]] = share, self._predictors(j)
+        table = pd.DataFrame(list(found.values()), pd.Index(found, tupleize_cols=False), ["r_squared", "predictors"])
+        return table.sort_values("r_squared", ascending=False, kind="stable")
+
+    def standardised(self, rows: Rows) -> Floats:
+        """The z-scores of some rows, with blanks filled in. Columns that take no part are NaN."""
+        z = np.full(rows.shape, np.nan)
+        for place, part in self.joint.standardised(rows):
+            z[place, self.joint.used] = part
+        return z
+
+    def slopes(self, i: int, j: int) -> Floats:
+        """The slopes of two standardised columns on each of the others, as two columns."""
+        pair = np.searchsorted(self._fitted, [i, j])
+        slopes = np.zeros((len(self.r), 2))
+        slopes[self._fitted] = -self._precision[:, pair] @ np.linalg.inv(self._precision[np.ix_(pair, pair)])
+        slopes[[i, j]] = 0
+        return slopes
+
+    def _predictors(self, j: int) -> list[Hashable]:
+        strength = np.nan_to_num(np.abs(self.r[j]))
+        strength[j] = 0
+        if self.tested:
+            strength[~self.direct[j]] = 0
+        strongest = np.argsort(-strength, kind="stable")[:MOST_PREDICTORS]
+        return [self.names[k] for k in strongest if strength[k] > 0]
+
+    @cached_property
+    def _kept(self) -> Ints:
+        """Places in the joint fit."""
+        return _independent(self.joint.corr) if self.tested else np.arange(len(self.joint.used))
+
+    @property
+    def _fitted(self) -> Ints:
+        """The positions of the columns that have partial correlations."""
+        return self.joint.used[self._kept]
+
+    @cached_property
+    def _precision(self) -> Floats:
+        if not self.tested:
+            return self.joint.precision
+        inverse = np.linalg.inv(self.joint.corr[np.ix_(self._kept, self._kept)])
+        return (inverse + inverse.T) / 2
+
+    @cached_property
+    def _sources(self) -> dict[int, list[Hashable]]:
+        """For each column that follows exactly from others, those others."""
+        found = {}
+        for place in np.setdiff1d(np.arange(len(self.joint.used)), self._kept):
+            weights = self._precision @ self.joint.corr[self._kept, place]
+            found[int(self.joint.used[place])] = [self.names[j] for j in self._fitted[np.abs(weights) > LEAST_WEIGHT]]
+        return found
+
+    @cached_property
+    def _freedom(self) -> Floats:
+        """The rows that inform each pair, less the mean and the slopes on the other columns."""
+        if not self.tested:
+            return np.full(self.r.shape, np.nan)
+        return self._in_place(self._informative_rows()) - (len(self._kept) - 1)
+
+    def _informative_rows(self) -> Floats:
+        """A blank takes the share ρ² of a row's information from each column with which it has partial correlation ρ."""
+        pairs = np.ix_(self._fitted, self._fitted)
+        if not self.joint.has_blanks:
+            return self.counts[pairs].astype(float)
+        some = self.rows.take(slice(None, None, 1 + self.rows.shape[0] // MOST_WEIGHED_ROWS))
+        gaps = ~np.isfinite(some.array()[:, self._fitted])
+        lost = np.minimum(self.r[pairs] ** 2, ALMOST_ALL)
+        information = np.exp(gaps @ np.log1p(-lost))
+        return information.T @ information * self.rows.shape[0] / some.shape[0]
+
+    def _in_place(self, square: Floats) -> Floats:
+        """A matrix of the fitted columns, within one of all the columns."""
+        p = self.rows.shape[1]
+        result = np.full((p, p), np.nan)
+        result[np.ix_(self._fitted, self._fitted)] = square
+        return result
+
+    def _p_values(self, i: Ints, j: Ints) -> Floats:
+        return inference.p_values(self.r[i, j], self._freedom[i, j])
+
+    def _doubts(self, i: Ints, j: Ints) -> dict[str, Any]:
+        return {"r_without": np.nan, "rows": [[] for _ in i]}
+
+
+def _independent(corr: Floats) -> Ints:
+    """The columns that are left when one is set aside from each exact relation: a total if it has one, not a part."""
+    values, vectors = np.linalg.eigh(corr)
+    relations = vectors[:, values < EXACT].T
+    if len(relations) == 0:
+        return np.arange(len(corr))
+
+    def pivots(preference: Floats) -> Ints:
+        return scipy.linalg.qr(relations * preference, mode="r", pivoting=True)[1].astype(np.intp)
+
+    preference = 1 + LATER_FIRST * np.linspace(0, 1, len(corr))
+    separate = np.linalg.solve(relations[:, pivots(preference)[: len(relations)]], relations)
+    for weights in (*separate, *-separate):
+        alone, others = weights > LEAST_WEIGHT, weights < -LEAST_WEIGHT
+        if alone.sum() == 1 and others.sum() > 1:
+            preference[alone] = TOTAL_FIRST
+    return np.sort(pivots(preference)[len(relations) :])
