@@ -91,7 +91,7 @@ def pair(view: View, *, more: bool = False, components: bool = True) -> Pair:
             f"{options[x]} and {options[y]} lie on a line, so they have no ellipse. {cause} Choose another column."
         )
     if len(at) < 2 and data.gappy.any():
-        view.say("In a principal component, a blank counts as its column's mean.", tone="small")
+        view.say("In a principal component, a blank counts as what the rest of its row predicts.", tone="small")
     return Pair(data, at, rows, model, data.cloud(view[s.SELECTED]))
 
 
@@ -123,7 +123,9 @@ def _two_columns(data: Dataset, *axes: str) -> tuple[tuple[int, ...], Rows, mv.G
 
 @memo
 def _components(data: Dataset) -> tuple[Floats, Floats]:
-    return summaries.principal_components(data.rows)
+    """The scores of the first two, and each one's share of the variance."""
+    result = mv.pca(data.rows)
+    return result.project(data.rows, len(s.COMPONENTS)), result.share
 
 
 @memo
@@ -167,6 +169,14 @@ def paging(view: View, count: int, per_page: int) -> tuple[int, int]:
 def pager(page: int, pages: int, style: str = "") -> list[Markup]:
     turns = (("Previous", page - 1), ("Next", page + 1))
     return [button(text, {s.PAGE: to}, style=style) for text, to in turns if 0 <= to < pages]
+
+
+def page_turner(page: int, pages: int) -> Markup:
+    """To stand under a long list."""
+    if pages == 1:
+        return Markup()
+    place = html("<span>Page {} of {}</span>", f"{page + 1:,}", f"{pages:,}")
+    return html('<div class="row">{}{}</div>', place, Markup().join(pager(page, pages)))
 
 
 def row_buttons(view: View, at: Ints, data: Dataset | None = None) -> list[Markup]:

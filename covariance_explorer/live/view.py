@@ -5,6 +5,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -116,6 +117,21 @@ class BaseView:
         self.panels.append(
             {"chart": chart, "handles": handles, "click": click, "wide": wide, "high": high, "dense": dense}
         )
+
+    def map(self, chart: Chart, cell: tuple[int, int] | None, *, follows: bool = True) -> None:
+        """A triangle of cells, with the one at `cell` ringed.
+
+        A click sends the event "pin". If the view `follows` the pointer, the map also sends "point" with the cell under
+        it, or with nothing once it has left; and has no hover text.
+        """
+        cells, *others = chart.traces
+        if follows:
+            chart = replace(chart, traces=[cells | {"hoverinfo": "skip", "hovertemplate": None}, *others])
+        self.panels.append({"chart": chart, "handles": (), "map": {"cell": cell, "follows": follows}})
+
+    def aside(self, chart: Chart) -> None:
+        """A chart in the side column, which stays in view while the page scrolls."""
+        self.panels.append({"chart": chart, "handles": (), "aside": True})
 
     def picture(self, pixels: Floats, title: str, note: str, *, wide: int = 1) -> None:
         """An image, from brightnesses between 0 and 1. A small one is drawn with sharp pixels."""

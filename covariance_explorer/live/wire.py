@@ -2,7 +2,8 @@
 
 A message is a 4-byte length, a JSON header that lists each part's name and size, then the parts. A part is JSON,
 or an array that JSON parts point to as {"$": name}. An array's first letter gives its type: `f` for float64, `j` for a
-JSON list, and `q` for two float64s (offset and step) followed by uint16s, of which 65535 stands for NaN.
+JSON list, and `q` for two float64s (offset and step) followed by uint16s, of which 65535 stands for NaN. A matrix
+only sets colours, so it is always a `q`, row after row, and what points to it also gives its number of "columns".
 """
 
 import json
@@ -43,7 +44,7 @@ class Frame:
 
     def parts(self) -> dict[str, bytes]:
         rough = {name: array for name, array in self._arrays.values() if name[0] == "q"}
-        self._parts.update(zip(rough, _quantised(list(rough.values())), strict=True))
+        self._parts.update(zip(rough, _quantised([array.ravel() for array in rough.values()]), strict=True))
         for name, array in self._arrays.values():
             if name[0] == "f":
                 self._parts[name] = np.asarray(array, dtype="<f8").tobytes()
@@ -56,9 +57,10 @@ class Frame:
             return array.item()
         key = id(array), self._rough  # an array that several traces share is sent once
         if key not in self._arrays:
-            kind = "j" if array.dtype == object else "q" if self._rough else "f"
+            kind = "j" if array.dtype == object else "q" if self._rough or array.ndim == 2 else "f"
             self._arrays[key] = f"{kind}{len(self._arrays)}", array
-        return {"$": self._arrays[key][0]}
+        pointer = {"$": self._arrays[key][0]}
+        return pointer | {"columns": array.shape[1]} if array.ndim == 2 else pointer
 
 
 def frame(view: BaseView, others: Mapping[str, Any], *, moving: bool) -> dict[str, bytes]:
@@ -68,14 +70,16 @@ def frame(view: BaseView, others: Mapping[str, Any], *, moving: bool) -> dict[st
         if (chart := panel.get("chart")) is None:
             result.add(f"panel{k}", panel)
             continue
-        paintable = all(trace["type"] == "scatter" for trace in chart.traces)
+        is_map = any(isinstance(trace.get("z"), np.ndarray) and trace["z"].ndim == 2 for trace in chart.traces)
+        paintable = is_map or all(trace["type"] == "scatter" for trace in chart.traces)
         about = {"chart": True, "title": chart.title, "note": chart.note, "hold": chart.hold, "paintable": paintable}
         result.add(f"panel{k}", panel | about)
         # Ranges change in every frame, and the rest of a layout hardly ever.
         axes = {name: dict(chart.layout[name]) for name in ("xaxis", "yaxis") if name in chart.layout}
         result.add(f"ranges{k}", {name: axis.pop("range") for name, axis in axes.items()})
         result.add(f"layout{k}", chart.layout | axes)
-        result.add_traces(f"traces{k}", chart.traces, rough=moving and paintable)
+        # A map stays the same while it is pointed at, and so need not be sent or drawn again.
+        result.add_traces(f"traces{k}", chart.traces, rough=moving and paintable and not is_map)
     for name, blocks in (("side", view.side), ("below", view.below)):
         for k, block in enumerate(blocks):
             result.add(f"{name}{k}", block)

@@ -24,8 +24,8 @@ def query(session: Session, used: Collection[Setting[Any]]) -> str:
     wanted = _ALWAYS.union(used, s.GENERATOR if session[s.SOURCE] == "gen" else ()) - set(_too_long(session, used))
     if session.private:
         wanted = {setting for setting in wanted if setting.scope != "data"} - {s.SOURCE, *s.GENERATOR}
-    # An address with no settings would open the file again.
-    named = {s.SOURCE} if session.upload else set()
+    # An address with no settings would open the file again, or the page's own example.
+    named = {s.SOURCE} if session.upload or session.page in s.OPENS_ON else set()
     pairs = {
         key: setting.text(session[setting])
         for key, setting in SETTINGS.items()
@@ -62,6 +62,8 @@ def restore(session: Session, parameters: Mapping[str, str]) -> None:
     refused = [key for key in parameters if key not in SETTINGS and not key.startswith(_IGNORED)]
     if names_a_view(parameters):
         session[s.SOURCE] = "gen"
+    elif session.page in s.OPENS_ON and not session.private:
+        session[s.SOURCE] = s.OPENS_ON[session.page]
     given = [setting for key, setting in SETTINGS.items() if key in parameters]  # the source comes first
     for check in (_parse, _check_against_data):
         for setting in given:

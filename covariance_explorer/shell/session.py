@@ -58,6 +58,8 @@ class Session:
         self.notices: list[str] = []
         self.news = ""
         """What the latest file changed, to be said once."""
+        self.pointed: tuple[int, int] | None = None
+        """The cell of a map that the pointer is on. It is no setting, since neither a link nor a reload keeps it."""
         self.stale = False
         """Whether a live view changed something that Streamlit's own widgets show."""
         self._opened = 0

@@ -21,8 +21,10 @@ from mvlib.digits import percent
 from mvlib.plot.text import fixed
 from mvlib.plot.whitening import METHOD_NAMES
 
-PAGES = ("overview", "tour", "data", "covariance", "distance", "whitening", "outliers", "regression", "dependence")
-MORE_TOPICS = PAGES[-2:]
+MORE_TOPICS = ("regression", "dependence")
+PAGES = ("overview", "tour", "data", "correlations", "covariance", "distance", "whitening", "outliers", *MORE_TOPICS)
+OPENS_ON = {"correlations": "health"}
+"""The example that a page shows to a new visitor whose address has no settings."""
 
 
 class Seed(Whole):

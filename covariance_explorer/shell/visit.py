@@ -27,7 +27,7 @@ class Visit(Connection):
         self.session, self.streamlit_id, self._link = session, streamlit_id, link or {}
         self.resumed = False
         """Whether the tab has asked for the session that it had before."""
-        self._qr_address = ""
+        self.name = self._qr_address = ""
         self.latest_upload, self.uploads_taken = "", 0
         self.show(Tab("", "", lambda view: None))
 
@@ -40,7 +40,10 @@ class Visit(Connection):
     ) -> None:
         """Serve `tab`, on a page that has these `questions`, these `tabs` and this `title`."""
         self.tab, self._questions, self._tabs, self._title = tab, questions, tabs or [tab], title
-        self.name = f"{self.session.page}/{tab.key}"
+        name = f"{self.session.page}/{tab.key}"
+        if name != self.name:
+            self.session.pointed = None
+        self.name = name
 
     def status(self) -> dict[str, Any]:
         return {

@@ -35,6 +35,13 @@ EXAMPLES = {
         "public domain",
         screened=True,
     ),
+    "health": Example(
+        "A health survey",
+        "23 columns in known sets: a mood questionnaire, a day's food, body size and blood pressure.",
+        "1,000 adults aged 20 to 59, drawn at random from NHANES 2017–2018 (US CDC), by way of the nhanes package",
+        "public domain",
+        screened=True,
+    ),
     "penguins": Example(
         "Palmer penguins",
         "Three species in one cloud: what groups do to a correlation.",
@@ -78,7 +85,7 @@ def example(name: str) -> Table:
     """A bundled table. `EXAMPLES` gives each one's source and licence.
 
     Parameters:
-        name: "nhanes", "blood", "penguins", "iris", "stackloss", "longley", "anes" or "drift".
+        name: "nhanes", "blood", "health", "penguins", "iris", "stackloss", "longley", "anes" or "drift".
     Returns:
         A `Table`.
 

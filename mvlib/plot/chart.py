@@ -29,6 +29,8 @@ class Chart:
     layout: Spec
     hold: bool = True
     """Whether a live view keeps the first axis ranges while controls move, or follows the data."""
+    height: int | None = None
+    """The pixels that its plot needs in a notebook or a report, if the usual height is too little."""
 
     def add(self, *traces: Spec) -> Self:
         self.traces.extend(traces)
@@ -40,7 +42,9 @@ class Chart:
 
         title = {"text": plain(self.title, 120), "subtitle": {"text": plain(self.note, 200)}, "x": 0.02}
         margin = self.layout["margin"] | {"t": self.layout["margin"]["t"] + 75}
-        return go.Figure(self.traces, self.layout | {"title": title, "margin": margin, "template": "none"})
+        height = self.height and self.height + margin["t"] + margin["b"]
+        layout = {"title": title, "margin": margin, "height": height, "template": "none"}
+        return go.Figure(self.traces, self.layout | layout)
 
     def show(self) -> None:
         self.figure().show(config=CONFIG)
@@ -108,6 +112,12 @@ def span(*values: Data, pad: float = 0.05) -> Span:
     low, high = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
     room = pad * (high - low) if high > low else 0.05 * abs(high) or 1
     return low - room, high + room
+
+
+def widen(chart: Chart, x: Data, y: Data, *, pad: float = 0.05) -> None:
+    """Make the axes hold these points too."""
+    for name, values in (("xaxis", x), ("yaxis", y)):
+        chart.layout[name]["range"] = list(span(chart.layout[name]["range"], span(values, pad=pad), pad=0))
 
 
 def _in_full(span: Span) -> bool:

@@ -14,6 +14,7 @@ from mvlib.plot.chart import Chart, Span, Spec, axis, plane
 from mvlib.plot.text import plain
 from mvlib.stats._core import Rows, largest, unwrap
 from mvlib.stats.gaussian import Gaussian
+from mvlib.stats.summaries import extremeness
 from mvlib.typing import Data, Floats, Ints, Mask, Names
 
 SAMPLE, EXTREME = 1700, 300
@@ -46,10 +47,7 @@ class Cloud:
         rows = Rows.of(data, columns)
         values, index = rows.array(), rows.labels
         if scores is None and len(values) > SAMPLE + EXTREME:
-            known = np.where(np.isfinite(values), values, np.nan)
-            scores = np.fmax.reduce(
-                np.abs(known - np.nanmean(known, axis=0)) / (np.nanstd(known, axis=0) + 1e-300), axis=1
-            )
+            scores = extremeness(rows)
         cloud = cls.drawn(
             values, [str(name) for name in rows.names], scores, np.arange(len(values)), lambda at: index[at]
         )

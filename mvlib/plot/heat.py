@@ -72,18 +72,12 @@ def heat_trace(
     written: bool,
 ) -> Spec:
     show = number if limit is None else fixed
-    top = limit or float(np.abs(z).max(where=np.isfinite(z), initial=0)) or 1
     texts = [[show(value) for value in row] for row in z.tolist()]
     row_names, column_names = [plain(name, 30) for name in rows], [plain(name, 30) for name in columns]
-    trace = {
-        "type": "heatmap",
+    trace = colour_cells(z, limit, signed=signed) | {
         "z": [[float(f"{value:.3g}") if np.isfinite(value) else None for value in row] for row in z.tolist()],
-        "zmin": -top if signed else 0,
-        "zmax": top,
-        "colorscale": style.SIGNED_SCALE if signed else style.AMOUNT_SCALE,
         "xgap": 1,
         "ygap": int(len(rows) <= MOST_SHOWN),
-        "showscale": False,
         "hoverinfo": "text",
         "hovertext": [
             [f"{row}, {column}: {text}" for column, text in zip(column_names, line, strict=True)]
@@ -91,3 +85,10 @@ def heat_trace(
         ],
     }
     return trace | {"text": texts, "texttemplate": "%{text}", "textfont": {"color": "#222"}} if written else trace
+
+
+def colour_cells(z: Floats, limit: float | None, *, signed: bool = True) -> Spec:
+    """A heat map's trace without its cells: the colour scale, which ends at `limit` or else at the largest value."""
+    top = limit or float(np.abs(z).max(where=np.isfinite(z), initial=0)) or 1
+    scale = style.SIGNED_SCALE if signed else style.AMOUNT_SCALE
+    return {"type": "heatmap", "zmin": -top if signed else 0, "zmax": top, "colorscale": scale, "showscale": False}

@@ -1,12 +1,13 @@
 """Traces. Points, lines, bars and labels are all `scatter`, the one type that a live view repaints during a drag."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mvlib.plot import style
-from mvlib.plot.chart import Spec
+from mvlib.plot.chart import Chart, Spec
 from mvlib.plot.text import plain
 from mvlib.stats.ellipse import Ellipse
 from mvlib.typing import Data, Floats
@@ -77,6 +78,26 @@ def contour(
             label(x, y - reach if below else y + reach, text, colour, "bottom center" if below else "top center")
         )
     return traces
+
+
+def add_key(chart: Chart, colours: Mapping[str, str], *, room: float) -> None:
+    """Labels in a line above the data, for marks that lie too close together to be labelled in place.
+
+    The vertical axis grows by the share `room` to hold them.
+    """
+    left, right = chart.layout["xaxis"]["range"]
+    bottom, top = chart.layout["yaxis"]["range"]
+    chart.layout["yaxis"]["range"] = [bottom, top + room * (top - bottom)]
+    for k, (text, colour) in enumerate(colours.items()):
+        x = left + (k + 0.5) / len(colours) * (right - left)
+        chart.add(label(x, top + room * (top - bottom) / 2, text, colour, "middle center"))
+
+
+def group_name(groups: pd.Series, label: object) -> str:
+    """A group that is only a number also gets the name of its column."""
+    if isinstance(label, str) or groups.name is None:
+        return str(label)
+    return f"{groups.name} {label:g}" if isinstance(label, float) else f"{groups.name} {label}"
 
 
 def on(suffix: int | str, *traces: Spec) -> list[Spec]:

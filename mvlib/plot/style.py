@@ -10,10 +10,12 @@ SELECTED = "#e0359b"
 POSITIVE = "#12a5b8"
 NEGATIVE = "#b85fc4"
 APART = "#a9744f"
+OUTLINE = "#6b7280"
 GRID = "rgba(133,139,150,0.18)"
 
 GROUP_COLOURS = (POSITIVE, NEGATIVE, "#8c9a1e", "#a9744f", "#7a6ff0", "#d6699a")
 GROUP_SYMBOLS = ("circle", "square", "triangle-up", "diamond")
+GLYPHS = dict(zip(GROUP_SYMBOLS, "●■▲◆", strict=True))
 
 
 def tint(colour: str, opacity: float) -> str:

@@ -20,22 +20,15 @@ def most_related_pair(rows: Rows) -> tuple[int, int]:
     return first, second
 
 
-def principal_components(rows: Rows) -> tuple[Floats, Floats]:
-    """Every row's scores on the first two components of the correlation matrix, and their shares of the variance.
-
-    A blank counts as its column's mean.
-    """
+def extremeness(rows: Rows) -> Floats:
+    """How many standard deviations each row lies from the mean, in the column where it lies farthest."""
     sample = _thinned(rows, MOST_ROWS)
-    z = _z_scores(sample)
-    variances, axes = (part[..., ::-1] for part in np.linalg.eigh(z.T @ z))
-    axes = axes[:, :2] * np.sign(axes[np.abs(axes[:, :2]).argmax(axis=0), [0, 1]])
-    std = sample.std(ddof=0).to_numpy()
-    weights = axes.T / np.where(std > 0, std, np.inf)
-    scores = np.empty((2, rows.shape[0]))
+    std = sample.std().to_numpy()
+    weights = 1 / np.where(std > 0, std, np.inf)
+    result = np.empty(rows.shape[0])
     for place, block in rows.offsets(sample.mean().to_numpy()):
-        known = np.isfinite(block)
-        scores[:, place] = np.where(known.any(axis=0), weights @ np.where(known, block, 0), np.nan)
-    return scores.T, variances[:2] / (variances.sum() or 1)
+        result[place] = np.fmax.reduce(np.abs(finite(block)) * weights[:, None], axis=0)
+    return result
 
 
 def variance_explained(rows: Rows, groups: pd.Series) -> float:

@@ -1,27 +1,32 @@
 """Covariance among many columns, and within groups."""
 
+from contextlib import suppress
+
 import numpy as np
 
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.common import Pair
+from covariance_explorer.lessons.correlations import findings, pointing, results
 from covariance_explorer.live.markup import button, fraction, maths, table
 from covariance_explorer.live.settings import Choice, Text
 from covariance_explorer.shell import settings as s
+from covariance_explorer.shell.dataset import Dataset
+from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
 from mvlib.digits import number
 from mvlib.notes import listing
-from mvlib.plot import style
-from mvlib.plot.heat import MOST_SHOWN
 from mvlib.plot.many import MOST_IN_MATRIX
 from mvlib.plot.text import fixed, shows
+from mvlib.plot.triangle import triangle
 
 SHOW = Choice(
     "show", "Show", "pairs", {"pairs": "Scatter matrix", "heat": "Heat maps", "3d": "3-D ellipsoid", "groups": "Groups"}
 )
 Z = Text("z", "Third axis", "", scope="data", among=s.variables)
+MOST_IN_MAPS = 20  # columns
 
 
 def scene(view: View) -> mv.Gaussian:
@@ -44,8 +49,26 @@ def scene(view: View) -> mv.Gaussian:
 
 
 def _pick_pair(session: Session, cell: str) -> None:
-    names = [session.data.names[j] for j in _window(common.pair(View(session), components=False), MOST_SHOWN)]
-    session[s.X], session[s.Y] = common.clicked_pair(cell, names)
+    view = View(session)
+    shown = _neighbours(view, common.pair(view, components=False))
+    session[s.X], session[s.Y] = (session.data.names[shown[place]] for place in pointing.cell_of(cell))
+
+
+def _neighbours(view: View, two: Pair) -> list[int]:
+    """The columns of the heat maps, in the order of the Correlations page: the two on the axes, and those near them."""
+    order = _correlations(view.data).arrangement.order
+    places = np.flatnonzero(np.isin(order, two.at))
+    distance = np.abs(np.arange(len(order))[:, None] - places).min(axis=1)
+    return order[np.sort(np.argsort(distance, kind="stable")[:MOST_IN_MAPS])].tolist()
+
+
+def _correlations(data: Dataset) -> mv.Correlations:
+    return results.correlations(data, data.rows, False, None)
+
+
+@memo
+def _partial(data: Dataset) -> mv.PartialCorrelations:
+    return mv.correlations(data.rows, method="partial")
 
 
 def _window(two: Pair, most: int) -> tuple[int, ...]:
@@ -68,29 +91,32 @@ def _pairs(view: View, two: Pair) -> None:
 
 
 def _heat_maps(view: View, two: Pair) -> None:
-    data, shown = two.data, _window(two, MOST_SHOWN)
-    model, names, view.columns = data.model, [data.names[k] for k in shown], None
-    view.layout(across=2, tall=1.5)
-    for attribute, title, note in (
-        ("cov", "Covariance", "In the columns' own units."),
-        ("corr", "Correlation", "Free of units."),
-        ("precision", "Precision Σ⁻¹", "Zero: unrelated, given the rest."),
-        ("partial_corr", "Partial correlation", "With all other columns held fixed."),
+    data, shown = two.data, _neighbours(view, two)
+    names = [data.names[j] for j in shown]
+    column, row = sorted(map(shown.index, two.at))
+    complete = " From the complete rows." if data.gappy.any() else ""
+    view.columns = None
+    view.layout(across=2, tall=1.5, least=280)
+    for title, note, matrix, has_units in (
+        ("Covariance", f"In the columns' own units.{complete}", lambda: data.model.cov, True),
+        ("Correlation", "Free of units.", lambda: _correlations(data).r, False),
+        ("Precision Σ⁻¹", f"Zero: unrelated, given the rest.{complete}", lambda: data.model.precision, True),
+        ("Partial correlation", "With all other columns held fixed.", lambda: _partial(data).r, False),
     ):
         with view.attempt(title):
-            values, limit = getattr(model, attribute)[np.ix_(shown, shown)], 1 if "corr" in attribute else None
-            note += shows(len(shown), model.p, "variables")
-            chart = plot.heat_map(values, title, note, rows=names, columns=names, limit=limit)
-            common.outline_cells(chart, style.SELECTED, *map(shown.index, two.at))
-            view.chart(chart, click="cell")
+            note += shows(len(shown), len(data.names), "variables")
+            values = matrix()[np.ix_(shown, shown)]
+            chart = triangle(values, names, title, note, limit=None if has_units else 1, diagonal=True)
+            view.map(chart, (column, row), follows=False)
     view.chart(plot.ellipses(two.cloud, two.model, equal=two.equal), wide=2)
-    covariance, correlation = number(model.cov[two.at]), fixed(model.corr[two.at])
+    covariance, correlation = number(two.model.cov[0, 1]), fixed(two.model.corr[0, 1])
     view.lead("{} and {} have covariance {} and correlation {}.", *two.cloud.names, covariance, correlation)
-    if model.rank == model.p > 2:
-        view.say(
-            "With the other columns held fixed, their correlation is <b>{}</b>.", fixed(model.partial_corr[two.at])
-        )
+    with suppress(mv.DataError):
+        partial = _partial(data).r[two.at]
+        if len(data.names) > 2 and not np.isnan(partial):
+            view.say("With the other columns held fixed, their correlation is <b>{}</b>.", fixed(partial))
     view.invite("click a cell to pick that pair. Its scatter plot is below the heat maps.")
+    view.show(button("See the whole table under Correlations", findings.EVENT, style="link"))
 
 
 def _ellipsoid(view: View, two: Pair) -> None:
@@ -135,4 +161,4 @@ def _groups(view: View, two: Pair) -> mv.Gaussian:
     return pooled
 
 
-TAB = Tab("many", "Many variables", scene, {"cell": _pick_pair})
+TAB = Tab("many", "Many variables", scene, {"pin": _pick_pair, findings.EVENT: findings.open_page})

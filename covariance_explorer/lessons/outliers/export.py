@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from covariance_explorer.lessons.correlations import findings
 from covariance_explorer.lessons.outliers import headline, over_time, verdicts
 from covariance_explorer.lessons.outliers.row_list import group_names
 from covariance_explorer.lessons.outliers.snippet import snippet
@@ -117,6 +118,8 @@ def report(view: View) -> str:
         table(["Setting", "Value"], settings.items()),
     ]
     parts += [html("<h2>What was left out</h2>"), *(dict.fromkeys(notes) or ["Nothing."])]
+    if data is view.data:  # and not a second file
+        parts += findings.for_report(view)
     return plot.report(
         f"Outliers in {data.title}",
         [

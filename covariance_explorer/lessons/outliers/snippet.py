@@ -1,5 +1,6 @@
 """The verdicts on show, as a Python script."""
 
+from covariance_explorer.lessons.correlations import findings
 from covariance_explorer.lessons.outliers import baseline, verdicts
 from covariance_explorer.lessons.outliers.verdicts import Verdicts
 from covariance_explorer.shell import settings as s
@@ -19,12 +20,18 @@ def snippet(view: View, found: Verdicts, leave_one_out: bool = False) -> str:
         lines += [f"baseline = mv.Baseline.of({found.chosen.scores.method}{_codes(found)})"] if found.against else []
     if not found.against:
         shown = "print({0}, {0}.leave_one_out, sep='\\n')" if leave_one_out else "print({0})"
-        return "\n".join([*lines, *map(shown.format, found.results)])
-    if found.own:
-        new = f"table.analysed.drop(range({found.own.start + 1}, {found.own.stop + 1}))"
+        lines += map(shown.format, found.results)
     else:
-        new = _read(session.second) if session.second else "table"
-    return "\n".join([*lines, f"new = baseline.judge({', '.join([new, *level])})", "print(new)"])
+        lines += [f"new = baseline.judge({', '.join([_new_rows(view, found), *level])})", "print(new)"]
+    if found.data is view.data:  # and not a second file
+        lines += ["", *findings.script(view)]
+    return "\n".join(lines).rstrip()
+
+
+def _new_rows(view: View, found: Verdicts) -> str:
+    if found.own:
+        return f"table.analysed.drop(range({found.own.start + 1}, {found.own.stop + 1}))"
+    return _read(view.session.second) if view.session.second else "table"
 
 
 def _codes(found: Verdicts) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.common import Pair
+from covariance_explorer.lessons.correlations import findings
 from covariance_explorer.lessons.outliers import headline, verdicts
 from covariance_explorer.lessons.outliers.verdicts import judge
 from covariance_explorer.live.markup import button, maths, matrix, table
@@ -31,6 +32,8 @@ def scene(view: View) -> None:
         verdict, cloud = _shared_verdict(view) if shared else _classical_verdict(view)
     except mv.DataError as error:
         view.lead("{}", error)
+    if view.session.real_data:
+        findings.lead_there(view)
     common.selection(view)
 
     columns, two = view.columns, common.pair(view)
@@ -143,4 +146,4 @@ def _completed(two: Pair, point: XY) -> Floats:
     return full
 
 
-TAB = Tab("overview", "Overview", scene)
+TAB = Tab("overview", "Overview", scene, {findings.EVENT: findings.open_page})

@@ -2,6 +2,7 @@
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 const MOST_AVOIDED = 300;
+const LEAST_SIZE = 10; // pixels
 // Places to try, nearest first, in lines of text.
 const MOVES = [0, -1, 1, -2, 2, -3, 3, -4, 4]
   .flatMap((down) => [0, 2, -2, 4, -4].map((across) => [across, down]))
@@ -20,7 +21,22 @@ export function uncluttered(traces, axis, font) {
       const square = (left, top) => [left - r, top - r, left + r, top + r];
       return Array.from(trace.x, (value, i) => square(x.pixel(value), y.pixel(trace.y[i])));
     });
-  return traces.flatMap((trace) => (trace.mode === "text" ? placed(trace, ...axes(trace), taken, font) : [trace]));
+  return traces.flatMap((trace) => {
+    if (trace.mode !== "text" || trace.meta === "fixed") return [trace];
+    return trace.meta === "cell" ? fitted(trace, ...axes(trace), font) : placed(trace, ...axes(trace), taken, font);
+  });
+}
+
+/** Text that belongs to the rows or cells of a map stays in its place and shrinks. Illegible numbers are left out. */
+function fitted(trace, x, y, font) {
+  let size = Math.min(trace.textfont.size, Math.abs(y.slope) * 0.95);
+  if (trace.textposition.endsWith("center")) {
+    ruler.font = `${size}px ${font}`;
+    const widest = Math.max(...trace.text.map((text) => ruler.measureText(text).width));
+    size *= Math.min((0.9 * x.slope) / widest, 1);
+    if (size < LEAST_SIZE) return [];
+  }
+  return [{ ...trace, textfont: { size: Math.floor(size) } }];
 }
 
 function placed(trace, x, y, taken, font) {

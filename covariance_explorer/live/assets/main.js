@@ -46,10 +46,10 @@ class LiveView {
     leave.ariaKeyShortcuts = "Escape";
     const header = element("header", {}, this.bar, tool("QR code", () => this.set("qr", this.share.address)), leave);
     this.folded = element("details", { className: "folded" }, element("summary", {}, "Notes"), this.sidenotes);
-    const side = area("side", tools, this.share.node, this.quiz, this.readouts, this.notes, this.folded);
+    this.side = area("side", tools, this.share.node, this.quiz, this.readouts, this.notes, this.folded);
     const busy = element("div", { className: "busy", role: "status" }, "Working…");
     this.spoken = element("div", { className: "spoken", role: "status" });
-    const body = area("body", this.controls.node, side, this.charts, this.below);
+    const body = area("body", this.controls.node, this.side, this.charts, this.below);
     this.root = area("live", this.qr, header, body, busy, this.spoken);
     this.zoom = 1;
     this.listening = new AbortController();
@@ -180,11 +180,12 @@ class LiveView {
     if (!moving) restoreFocus(root);
 
     while (this.panels.length > page.panels) this.panels.pop().remove();
-    while (this.panels.length < page.panels) {
-      this.panels.push(new Panel(this));
-      this.charts.append(this.panels.at(-1).node);
-    }
-    this.panels.forEach((panel, k) => panel.describe(parts.get(`panel${k}`)));
+    while (this.panels.length < page.panels) this.panels.push(new Panel(this));
+    this.panels.forEach((panel, k) => {
+      panel.describe(parts.get(`panel${k}`));
+      const home = panel.spec.aside ? this.side : this.charts; // those aside come last, so appending keeps the order
+      if (panel.node.parentNode !== home) home.append(panel.node);
+    });
     if (!moving) {
       this.share.update(parts.get("link"), parts.get("caveat"), parts.get("path"));
       this.downloads.update(parts.get("downloads"));
@@ -217,7 +218,9 @@ class LiveView {
     this.root.classList.toggle("story", (this.story = page.story));
     document.body.classList.toggle("live-present", presented);
     document.body.classList.toggle("live-story", page.story);
-    const cells = this.panels.reduce((sum, panel) => sum + (panel.spec.wide ?? 1) * (panel.spec.high ?? 1), 0);
+    const inGrid = this.panels.filter((panel) => !panel.spec.aside);
+    this.root.classList.toggle("with-aside", inGrid.length < this.panels.length);
+    const cells = inGrid.reduce((sum, panel) => sum + (panel.spec.wide ?? 1) * (panel.spec.high ?? 1), 0);
     const across = Math.max(Math.min(page.across, cells), 1);
     const scrolled = this.root.closest(".stMain")?.scrollTop ?? 0;
     const top = Math.min(Math.round(this.charts.getBoundingClientRect().top + scrolled), 300);
@@ -246,10 +249,17 @@ function chartOf(parts, k) {
   const traces = sources[1].map((trace) => {
     const filled = { ...trace };
     for (const [name, value] of Object.entries(trace)) {
-      if (value?.$) sources.push((filled[name] = parts.get(value.$)));
+      if (!value?.$) continue;
+      const array = parts.get(value.$);
+      sources.push(array);
+      filled[name] = value.columns ? rowsOf(array, value.columns) : array;
     }
     if (filled.customdata) filled.customdata = Array.from(filled.customdata);
     return filled;
   });
   return { layout: sources[0], wanted: parts.get(`ranges${k}`), traces, sources };
+}
+
+function rowsOf(array, columns) {
+  return Array.from({ length: array.length / columns }, (_, k) => array.subarray(k * columns, (k + 1) * columns));
 }

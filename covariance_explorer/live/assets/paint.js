@@ -1,5 +1,6 @@
-// Paints Plotly's scatter traces on a canvas. During a drag this stands in for Plotly, which takes too long.
+// Paints Plotly's scatter traces and maps on a canvas. During a drag this stands in for Plotly, which takes too long.
 
+import { cells } from "./cells.js";
 import { unescaped } from "./labels.js";
 import { markers } from "./markers.js";
 
@@ -29,21 +30,22 @@ function lines(pen, trace, x, y) {
 
 function texts(pen, trace, x, y, scale, theme) {
   const [vertical, horizontal] = trace.textposition.split(" ");
-  const { size, color } = trace.textfont;
-  pen.font = `600 ${size}px ${theme.font}`;
+  const { size, color = theme.ink, weight = 400 } = trace.textfont;
+  pen.font = `${weight} ${size}px ${theme.font}`;
   pen.textAlign = { left: "right", center: "center", right: "left" }[horizontal];
   Object.assign(pen, { fillStyle: color, strokeStyle: theme.paper, lineWidth: 4, lineJoin: "round" });
   trace.text.forEach((escaped, i) => {
     if (Number.isNaN(trace.x[i])) return;
     const text = unescaped(escaped);
     const at = [x.pixel(trace.x[i]), y.pixel(trace.y[i]) + size * { top: -0.25, middle: 0.35, bottom: 1 }[vertical]];
-    pen.strokeText(text, ...at);
+    if (!trace.meta) pen.strokeText(text, ...at);
     pen.fillText(text, ...at);
   });
 }
 
 /** [value, label] pairs. */
 function ticks({ range: [low, high], from, to, spec }) {
+  if (spec.showticklabels === false && spec.showgrid === false) return [];
   if (spec.tickvals) return spec.tickvals.map((value, k) => [value, unescaped(spec.ticktext[k])]);
   const rough = (Math.abs(high - low) / Math.abs(to - from)) * (from < to ? 70 : 40);
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -91,13 +93,13 @@ export function paint(canvas, [width, height], traces, axis, theme, withAxes) {
   pen.clearRect(0, 0, width, height);
   if (withAxes) axes(pen, axis("x"), axis("y"), theme);
   for (const trace of traces) {
-    if (!trace.x.length) continue;
+    if (trace.x?.length === 0) continue;
     const [x, y] = [axis(trace.xaxis ?? "x"), axis(trace.yaxis ?? "y")];
     pen.save();
     pen.beginPath();
     pen.rect(Math.round(x.from), Math.round(y.to), Math.round(x.to - x.from), Math.round(y.from - y.to));
-    pen.clip();
-    ({ markers, lines, text: texts })[trace.mode](pen, trace, x, y, scale, theme);
+    if (trace.cliponaxis !== false) pen.clip();
+    ({ markers, lines, text: texts, heatmap: cells })[trace.mode ?? trace.type](pen, trace, x, y, scale, theme);
     pen.restore();
   }
 }

@@ -8,6 +8,7 @@ import { Handle } from "./handle.js";
 import { uncluttered } from "./labels.js";
 import { paint } from "./paint.js";
 import { Plotly } from "./plotly-loader.js";
+import { Pointer } from "./pointer.js";
 import { save } from "./save.js";
 
 const TOOLS = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d"];
@@ -31,6 +32,8 @@ export class Panel {
       input.redraw();
     });
     this.observer.observe(this.stage);
+    this.pointer = new Pointer(this, input);
+    this.stage.append(this.pointer.node);
     steer(this, (text) => setText(input.spoken, text));
     this.refit();
   }
@@ -63,6 +66,8 @@ export class Panel {
     this.node.style.setProperty("--high", spec.high ?? 1);
     this.node.classList.toggle("picture", Boolean(spec.picture));
     this.node.classList.toggle("dense", Boolean(spec.dense));
+    this.node.classList.toggle("map", Boolean(spec.map));
+    this.pointer.node.hidden = !spec.map;
     this.spec = spec;
   }
 
@@ -75,8 +80,10 @@ export class Panel {
     const { spec } = this;
     this.behind = false;
     if (!this.size[0]) return;
+    const subject = `${layout.xaxis?.title?.text} ${layout.yaxis?.title?.text}`;
     if (revision !== this.revision) this.refit();
-    Object.assign(this, { revision, layout, paintable: spec.paintable && !layout.xaxis.automargin });
+    if (spec.aside && subject !== this.subject) this.zoom = null;
+    Object.assign(this, { revision, subject, layout, paintable: spec.paintable && !layout.xaxis.automargin });
     // Axes hold still while a control moves, and afterwards give way only to data that have left them.
     if (!spec.hold || !this.held || (!moving && !holds(fitted(layout, this.size, this.held), wanted)))
       this.held = wanted;
@@ -94,6 +101,7 @@ export class Panel {
     this.node.classList.toggle("painted", painted);
     this.node.classList.toggle("shifted", painted && shifted);
 
+    if (spec.map) this.pointer.show(spec.map.cell);
     while (this.handles.length > spec.handles.length) this.handles.pop().node.remove();
     spec.handles.forEach((handle, k) => {
       if (!this.handles[k]) this.grips.append((this.handles[k] = new Handle(this, this.input)).node);
@@ -131,7 +139,7 @@ export class Panel {
     if (steered) Object.assign(this.plot, { tabIndex: 0, role: "application", ariaLabel: STEER });
     else for (const name of ["tabindex", "role", "aria-label"]) this.plot.removeAttribute(name);
     const tools =
-      this.spec.paintable && !this.node.closest(".small") && !this.input.story
+      this.spec.paintable && !this.spec.map && !this.node.closest(".small") && !this.input.story
         ? TOOLS.filter((tool) => rows || !/select|lasso/.test(tool))
         : [];
     const key = tools.join();

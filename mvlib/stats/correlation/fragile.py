@@ -39,6 +39,8 @@ class _Extremes(NamedTuple):
     positions: Ints
     """A line for each column. A column with fewer extremes than the others has its line filled up with −1."""
     mask: Mask
+    varied: Mask
+    """For each column, whether most of its values are not one and the same."""
 
 
 def find_fragile(rows: Rows, r: Floats) -> dict[tuple[int, int], Fragile]:
@@ -46,7 +48,7 @@ def find_fragile(rows: Rows, r: Floats) -> dict[tuple[int, int], Fragile]:
     values = rows.array()
     extremes = _extremes(values, centre(rows))
     core = moments(rows, hidden=extremes.mask)
-    found = {}
+    found: dict[tuple[int, int], Fragile] = {}
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         for i in range(len(r) - 1):
             later = np.arange(i + 1, len(r))
@@ -60,15 +62,18 @@ def _extremes(values: Floats, middle: Floats) -> _Extremes:
     most = max(FEW, math.ceil(FEW_SHARE * n))
     positions = np.full((p, min(most, math.ceil(MOST_SHARE * n))), -1)
     mask = np.zeros((n, p), bool, order="F")
+    varied = np.zeros(p, bool)
     for j in range(p):
         distance = np.abs(values[:, j] - middle[j])
+        at_middle = np.count_nonzero(distance == 0)
         distance[~np.isfinite(distance)] = 0
+        varied[j] = np.count_nonzero(distance) > at_middle
         # Values at the middle are not counted, so that the rare answers of a yes/no column are not all extremes.
         count = min(most, math.ceil(MOST_SHARE * np.count_nonzero(distance)))
         farthest = np.argpartition(-distance, count)[:count]
         positions[j, :count] = farthest
         mask[farthest, j] = True
-    return _Extremes(positions, mask)
+    return _Extremes(positions, mask, varied)
 
 
 def _fragile_with(
@@ -88,16 +93,17 @@ def _fragile_with(
     suspect = (distance > fit.limit()).any(axis=1)
     others = others[suspect]
     order = np.argsort(-distance[suspect], axis=1, kind="stable")
-    at, x, y, present = (np.take_along_axis(part[suspect], order, axis=1) for part in (at, x, y, present))
+    sorted_suspects = np.flatnonzero(suspect)[:, None], order
+    at, x, y, present = at[sorted_suspects], x[sorted_suspects], y[sorted_suspects], present[sorted_suspects]
 
     rest = _Fit.of(core, i, others).with_later(x, y, present)
     without, whole = rest.r(), r[i, others, None]
     far = present & (rest.distances(x, y) > rest.limit())
     matters = np.fmax(np.abs(without), np.abs(whole)) >= LEAST_SIZE
     left_out = np.arange(1, at.shape[1] + 1)
-    # Leaving out every rare answer of a yes/no column would leave a constant, or a line through two points.
-    scatters = np.abs(without) < 1 - ROUNDING
-    few = (left_out <= HANDFUL) | (scatters & (left_out <= MOST_LEFT_OUT * (rest.count + left_out)))
+    # In a yes/no column every rare answer is far from the rest, and leaving them all out would prove nothing.
+    varied = extremes.varied[i] & extremes.varied[others, None]
+    few = (left_out <= HANDFUL) | (varied & (left_out <= MOST_LEFT_OUT * (rest.n + left_out)))
     move = np.where(far & matters & few, np.abs(np.nan_to_num(without) - whole), 0)
     enough = move >= np.maximum(MOST_OF_MOVE * move.max(axis=1, keepdims=True), LEAST_MOVE)
     last = enough.argmax(axis=1)
@@ -110,7 +116,7 @@ def _fragile_with(
 class _Fit(NamedTuple):
     """The moments of many pairs of columns at once."""
 
-    count: Floats
+    n: Floats
     mean_x: Floats
     mean_y: Floats
     squares_x: Floats
@@ -135,7 +141,7 @@ class _Fit(NamedTuple):
             sums[:, :-1] = terms[:, :0:-1].cumsum(axis=1)[:, ::-1]
             return sums
 
-        count = self.count + later(present)
+        count = self.n + later(present)
         mean_x, mean_y = later(x) / count, later(y) / count
         squares_x = self.squares_x + later(x * x) - count * mean_x**2
         squares_y = self.squares_y + later(y * y) - count * mean_y**2
@@ -151,10 +157,10 @@ class _Fit(NamedTuple):
         u = np.where(x == self.mean_x, 0, (x - self.mean_x) / np.sqrt(self.squares_x))
         v = np.where(y == self.mean_y, 0, (y - self.mean_y) / np.sqrt(self.squares_y))
         r = np.nan_to_num(self.r())
-        distance = (self.count - 1) * (u**2 + (v - r * u) ** 2 / np.maximum(1 - r**2, ROUNDING))
+        distance = (self.n - 1) * (u**2 + (v - r * u) ** 2 / np.maximum(1 - r**2, ROUNDING))
         return np.where(np.isnan(distance), np.inf, distance)
 
     def limit(self) -> Floats:
         """The F limit on T² for a new row, which has a closed form in two columns."""
-        n = self.count
+        n = self.n
         return (n**2 - 1) / n * (FAR ** (-2 / (n - 2)) - 1)

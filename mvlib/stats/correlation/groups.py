@@ -148,6 +148,12 @@ class Grouping:
         """The groups that are most surely below the others, and most surely above."""
         return self.split.departures.argmin(axis=0), self.split.departures.argmax(axis=0)
 
+    def ends_of(self, i: int, j: int) -> list[Hashable]:
+        """The labels of those two groups, for the columns at positions i < j."""
+        first, second = np.triu_indices(self.rows.shape[1], 1)
+        place = np.flatnonzero((first == i) & (second == j))[0]
+        return [self.labels[end[place]] for end in self.ends]
+
     @cached_property
     def differs(self) -> Mask:
         """Whether the groups' own correlations differ, surely and by enough to matter."""

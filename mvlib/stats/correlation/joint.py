@@ -20,7 +20,9 @@ from mvlib.typing import Floats, Ints
 
 ROWS_A_COLUMN = 2  # with fewer, the matrix is shrunk before it is inverted
 LEAST_SHRINKAGE = 0.01
-SPARE_VALUES = 5  # a column needs this many more values than there are columns, or the others would predict it by chance
+SPARE_VALUES = (
+    5  # a column needs this many more values than there are columns, or the others would predict it by chance
+)
 RIDGE = 1e-9  # gives an exact sum an inverse
 
 TOLERANCE = 1e-4  # EM stops when no correlation moves by more,
@@ -117,7 +119,9 @@ def _fit_incomplete(rows: Rows) -> Joint:
     empty = ~np.isfinite(z).any(axis=1)
     z = z[~empty]
     if empty.any():
-        text = f"{empty.sum():,} of {len(empty):,} rows have no number, and take no part: {listing(rows.labels[empty])}."
+        text = (
+            f"{empty.sum():,} of {len(empty):,} rows have no number, and take no part: {listing(rows.labels[empty])}."
+        )
         found += (Note(text, "incomplete rows", rows=rows.labels[empty]),)
 
     location, cov, settled = _expectation_maximisation(z, _shrinkage(z) if few_rows else 0)

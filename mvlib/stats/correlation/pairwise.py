@@ -80,7 +80,7 @@ def centre(rows: Rows) -> Floats:
     """A value near the middle of each column, which a gross value cannot move. It is exact for a constant column."""
     step = 1 + rows.shape[0] // ROWS_FOR_CENTRE
     middle = _middle(rows.take(slice(None, None, step)).array())
-    for j in np.flatnonzero(np.isnan(middle)):
+    for j in np.flatnonzero(np.isnan(middle)).tolist():
         middle[j] = _middle(rows.column(j)[:, None])[0]
     return np.nan_to_num(middle)
 

@@ -110,13 +110,20 @@ class PartialCorrelations(PairMatrix):
             z[place, self.joint.used] = part
         return z
 
-    def slopes(self, i: int, j: int) -> Floats:
-        """The slopes of two standardised columns on each of the others, as two columns."""
+    def held_fixed(self, i: int, j: int, share: float) -> tuple[Floats, float]:
+        """Two columns, less a share of what the others predict: their weights on z-scores, and their correlation.
+
+        The weights give a variance of 1. At a share of 1 the correlation is the partial one.
+        """
         pair = np.searchsorted(self._fitted, [i, j])
-        slopes = np.zeros((len(self.r), 2))
-        slopes[self._fitted] = -self._precision[:, pair] @ np.linalg.inv(self._precision[np.ix_(pair, pair)])
-        slopes[[i, j]] = 0
-        return slopes
+        residuals = self._precision[:, pair] @ np.linalg.inv(self._precision[np.ix_(pair, pair)])
+        blend = share * residuals
+        blend[pair] = np.eye(2)
+        cov = blend.T @ self._corr @ blend
+        std = np.sqrt(cov.diagonal())
+        weights = np.zeros((len(self.r), 2))
+        weights[self._fitted] = blend / std
+        return weights, float(np.clip(cov[0, 1] / std.prod(), -1, 1))
 
     def _predictors(self, j: int) -> list[Hashable]:
         strength = np.nan_to_num(np.abs(self.r[j]))
@@ -137,10 +144,13 @@ class PartialCorrelations(PairMatrix):
         return self.joint.used[self._kept]
 
     @cached_property
+    def _corr(self) -> Floats:
+        shrinkage = self.joint.shrinkage
+        return (1 - shrinkage) * self.joint.corr[np.ix_(self._kept, self._kept)] + shrinkage * np.eye(len(self._kept))
+
+    @cached_property
     def _precision(self) -> Floats:
-        if not self.tested:
-            return self.joint.precision
-        inverse = np.linalg.inv(self.joint.corr[np.ix_(self._kept, self._kept)])
+        inverse = np.linalg.inv(self._corr)
         return (inverse + inverse.T) / 2
 
     @cached_property
@@ -160,7 +170,7 @@ class PartialCorrelations(PairMatrix):
         return self._in_place(self._informative_rows()) - (len(self._kept) - 1)
 
     def _informative_rows(self) -> Floats:
-        """A blank takes the share ρ² of a row's information from each column with which it has partial correlation ρ."""
+        """Where two columns have partial correlation ρ, a blank in one costs the other ρ² of that row's information."""
         pairs = np.ix_(self._fitted, self._fitted)
         if not self.joint.has_blanks:
             return self.counts[pairs].astype(float)

@@ -17,7 +17,8 @@ from mvlib.stats.correlation.blocks import Arrangement, arrange
 from mvlib.stats.correlation.fragile import Fragile, find_fragile
 from mvlib.stats.correlation.groups import Grouping
 from mvlib.stats.correlation.pairs import PairMatrix
-from mvlib.stats.correlation.pairwise import FEWEST_ROWS, Moments
+from mvlib.stats.correlation.pairwise import FEWEST_ROWS, Moments, moments
+from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Floats, Ints, Mask
 
 
@@ -110,12 +111,26 @@ class Correlations(PairMatrix):
         """The sentence for a `changed` pair."""
         return words.within_groups(self.names[i], self.names[j], self.r[i, j], self.changed[i, j])
 
-    def differences(self) -> pd.DataFrame:
-        """A DataFrame of the pairs whose correlation differs between the `groups`, or `reverses` when they are pooled.
+    def model(self, i: int, j: int) -> Gaussian | None:
+        """The fit of the columns at two positions, on the rows that have both. None if they have no correlation."""
+        return _fit_of_pair(self.moments, i, j)
 
-        Reversals come first, and then the largest differences. Each pair has its `r` over all rows and `r_within`
-        groups; the group that is most surely `lowest` and its `r_lowest`, and the same for the `highest`; whether
-        it `differs`, and the `p_value` of that.
+    def model_without(self, i: int, j: int) -> Gaussian | None:
+        """The same for a `fragile` pair, without its rows."""
+        values = np.column_stack([self.rows.column(i), self.rows.column(j)])
+        values[self.fragile[min(i, j), max(i, j)].positions] = np.nan
+        return _fit_of_pair(moments(Rows(values)), 0, 1)
+
+    def model_within(self, i: int, j: int) -> Gaussian | None:
+        """The same, pooled within the groups."""
+        return None if self.grouping is None else _fit_of_pair(self.grouping.split.within, i, j)
+
+    def differences(self) -> pd.DataFrame:
+        """A DataFrame of the pairs that the `groups` matter to: reversals first, and then the largest differences.
+
+        Each pair has its `r` over all rows and `r_within` groups; the group that is most surely `lowest` with its
+        `r_lowest`, and the same for the `highest`; and the `p_value` of their all being equal. It is listed if its
+        correlation `differs` between groups, `changes` when they are pooled, or even `reverses` its sign.
 
         >>> penguins = mv.example("penguins")
         >>> found = mv.correlations(penguins, groups=penguins.data["species"]).differences()
@@ -125,17 +140,21 @@ class Correlations(PairMatrix):
         if self.grouping is None:
             raise DataError("There are no groups to compare; give `groups`, with one label a row.")
         grouping, split = self.grouping, self.grouping.split
-        at = np.flatnonzero(grouping.differs | grouping.reverses)
-        size = np.where(grouping.reverses, np.abs(split.r_within - split.overall), split.spread)
-        at = at[np.lexsort([-size[at], ~grouping.reverses[at]])]
-        i, j = (column[at] for column in np.triu_indices(len(self.r), 1))
+        first, second = np.triu_indices(len(self.r), 1)
+        changes = np.array([pair in self.changed for pair in zip(first.tolist(), second.tolist(), strict=True)])
+        reverses = changes & grouping.reverses
+        only_differs = grouping.differs & ~reverses
+        size = np.where(only_differs, split.spread, np.abs(split.r_within - split.overall))
+        at = np.flatnonzero(grouping.differs | changes)
+        at = at[np.lexsort([-size[at], ~only_differs[at], ~reverses[at]])]
+        i, j = first[at], second[at]
         names = pd.Index(self.names, tupleize_cols=False)
         labels = pd.Index(grouping.labels, tupleize_cols=False)
         table = {"a": names[i], "b": names[j], "r": self.r[i, j], "r_within": split.r_within[at]}
         for name, end in zip(("lowest", "highest"), grouping.ends, strict=True):
             table |= {name: labels[end[at]], f"r_{name}": split.r[end[at], at]}
-        table |= {"p_value": grouping.p_values[at], "differs": grouping.differs[at], "reverses": grouping.reverses[at]}
-        return pd.DataFrame(table)
+        kinds = {"differs": grouping.differs[at], "changes": changes[at], "reverses": reverses[at]}
+        return pd.DataFrame(table | {"p_value": grouping.p_values[at]} | kinds)
 
     def _p_values(self, i: Ints, j: Ints) -> Floats:
         return inference.p_values(self.r[i, j], self.moments.freedom[i, j])
@@ -153,3 +172,11 @@ class Correlations(PairMatrix):
 
     def _named(self, mask: Mask) -> list[Hashable]:
         return [self.names[j] for j in np.flatnonzero(mask)]
+
+
+def _fit_of_pair(found: Moments, i: int, j: int) -> Gaussian | None:
+    if np.isnan(found.r[i, j]):
+        return None
+    pair = [i, j], [j, i]
+    std = np.sqrt(found.squares[pair] / found.freedom[i, j])
+    return Gaussian.from_corr(found.r[i, j], std=std, mean=found.mean[pair])

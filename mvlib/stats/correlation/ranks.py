@@ -38,7 +38,7 @@ def rank_moments(ranks: Rows) -> Moments:
     orders = _Orders(ranks.array(), again.any(axis=0) | again.any(axis=1))
     products = found.products.copy()
     size = 1 + CELLS_AT_ONCE // ranks.shape[0]
-    for i in np.flatnonzero(again.any(axis=1)):
+    for i in np.flatnonzero(again.any(axis=1)).tolist():
         partners = np.flatnonzero(again[i])
         for j in np.split(partners, range(size, len(partners), size)):
             scale = np.sqrt(found.squares[i, j] * found.squares[j, i])

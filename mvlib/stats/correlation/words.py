@@ -4,9 +4,14 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+import numpy as np
+
 from mvlib.notes import listing
+from mvlib.typing import Floats
 
 MOST_MEMBERS = 3  # that name a block
+MOST_IN_HEADLINE = 7  # columns, for it to name every block
+MOST_IN_COMPONENT = 4
 MOST_ROWS = 4  # that a sentence lists
 
 
@@ -42,6 +47,8 @@ def together(
         return f"All {columns} columns move together, and most closely {a} and {b}, at {coefficient(r)}"
     if len(blocks) == 1:
         return f"One block of columns moves together: {members(largest)}"
+    if sum(map(len, blocks)) <= MOST_IN_HEADLINE:
+        return f"The columns move together in {len(blocks)} blocks: {'; '.join(map(listing, blocks))}"
     return f"The columns move together in {len(blocks)} blocks. The largest is {members(largest)}"
 
 
@@ -62,7 +69,7 @@ def without_rows(a: Hashable, b: Hashable, r: float, r_without: float, rows: Any
     if math.isnan(r_without) and len(rows) == 1:
         sentence = "{a} and {b} correlate at {r}, but one of them is constant without row {rows}."
     elif math.isnan(r_without):
-        sentence = "{a} and {b} correlate at {r}, but one of them is constant without {count:,} far rows."
+        sentence = "{a} and {b} correlate at {r}, but one of them is constant without rows {rows}."
     elif len(rows) == 1:
         sentence = "{a} and {b} correlate at {r}, but {other} without row {rows}."
     elif len(rows) <= MOST_ROWS:
@@ -113,7 +120,7 @@ def set_aside(column: Hashable, sources: Sequence[Hashable]) -> str:
     return f"{column} follows exactly from {listing(sources)}, so it is set aside."
 
 
-def compared(column: Hashable, differ: int, reverse: int, pairs: int) -> str:
+def compared(column: Hashable, differ: int, reverse: int, change: int, pairs: int) -> str:
     """How the groups of `column` compare."""
     if reverse == 1:
         return f"Yes: one correlation changes sign when the groups of {column} are pooled"
@@ -123,4 +130,29 @@ def compared(column: Hashable, differ: int, reverse: int, pairs: int) -> str:
         return f"Yes: one of {pairs:,} correlations differs between the groups of {column}"
     if differ:
         return f"Yes: {differ:,} of {pairs:,} correlations differ between the groups of {column}"
+    if change == 1:
+        return f"The groups of {column} have much the same correlations, but pooling them changes one"
+    if change:
+        return f"The groups of {column} have much the same correlations, but pooling them changes {change:,}"
     return f"No correlation plainly differs between the groups of {column}"
+
+
+def also_differ(count: int) -> str:
+    if count == 1:
+        return "One correlation differs from group to group."
+    return f"{count:,} correlations differ from group to group."
+
+
+def overall_and_within(a: Hashable, b: Hashable, r: float, r_within: float) -> str:
+    return f"{a} and {b} correlate at {coefficient(r)} over all rows, and {coefficient(r_within)} within groups."
+
+
+def component(title: str, names: Sequence[Hashable], loadings: Floats) -> str:
+    """A component, named by the columns that follow it most."""
+    strongest = np.argsort(-np.abs(loadings).round(9), kind="stable")[:MOST_IN_COMPONENT]
+    strongest = strongest[np.abs(loadings[strongest]) >= abs(loadings[strongest[0]]) / 2]
+    high = [names[j] for j in strongest if loadings[j] > 0]
+    low = [names[j] for j in strongest if loadings[j] < 0]
+    if low:
+        return f"{title} rises with {listing(high)}, and falls with {listing(low)}."
+    return f"{title} rises with {listing(high)}."

@@ -1,0 +1,141 @@
+"""How many dimensions there are: the scree plot, the biplot and the loadings."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+import mvlib as mv
+from covariance_explorer.lessons import common
+from covariance_explorer.lessons.correlations import results
+from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.live.markup import table
+from covariance_explorer.live.settings import Whole
+from covariance_explorer.shell.dataset import Dataset
+from covariance_explorer.shell.memo import memo
+from covariance_explorer.shell.tab import Download, Tab, View
+from mvlib import plot
+from mvlib.data.export import csv_parts, joined
+from mvlib.plot import style
+from mvlib.plot.text import fixed, html, short
+from mvlib.stats.correlation import words
+from mvlib.stats.outliers.result import is_flagged
+
+MOST_COMPONENTS = 8  # that are offered and listed
+ACROSS = Whole("pcx", "Across", 1, 1, MOST_COMPONENTS, scope="data")
+UP = Whole("pcy", "Up", 2, 1, MOST_COMPONENTS, scope="data")
+PER_PAGE = 40
+FULL_TINT = 0.6  # the opacity of a loading of 1
+
+
+def scene(view: View) -> mv.PrincipalComponents:
+    results.begin(view)
+    result = results.components(view)
+    at = _chosen(view, result)
+    common.generator(view)
+    verdict = _verdict(view)
+    rows = result.joint.rows
+    cloud = results.cloud(view, rows, None if verdict is None else verdict.scores.t2)
+    if verdict is not None:
+        cloud = cloud.marked(is_flagged(verdict)[rows.labels - 1])
+    groups = results.group_labels(view.data, rows, results.group_column(view.data))
+    view.layout(across=1, least=400)
+    view.chart(plot.biplot(result, components=at, groups=groups, cloud=cloud))
+    view.aside(plot.scree(result))
+
+    results.lead(view, result.sentence())
+    results.warn_of_far_rows(view)
+    for k in at:
+        view.say("{}", short(describe(result, k), results.LONGEST_SENTENCE), tone="pair")
+    view.say("A loading is a column's correlation with a component.", tone="small")
+    results.show_notes(view, result.notes)
+    view.say(
+        "A dimension counts if it holds more variance than in 95% of tables with each column shuffled.", tone="small"
+    )
+    if result.joint.has_blanks:
+        view.say("In a row's scores, a blank counts as what the rest of that row predicts.", tone="small")
+    common.selection(view)
+    view.below += _loadings(view.data, result, *common.paging(view, len(result.names), PER_PAGE))
+    return result
+
+
+def _offered(result: mv.PrincipalComponents) -> int:
+    """Those above noise, and at least two."""
+    return min(max(result.count, 2), MOST_COMPONENTS)
+
+
+def _chosen(view: View, result: mv.PrincipalComponents) -> tuple[int, int]:
+    count = _offered(result)
+    if count == 2:
+        return 0, 1
+    options: dict[float, str] = dict(enumerate(result.components[:count], 1))
+    across = int(view[ACROSS]) if view[ACROSS] in options else 1
+    view.menu(ACROSS, ACROSS.label, options, across)
+    del options[across]
+    up = int(view[UP] if view[UP] in options else next(iter(options)))
+    view.menu(UP, UP.label, options, up)
+    return across - 1, up - 1
+
+
+def _verdict(view: View) -> mv.Outliers | None:
+    """That of the Outliers page, if the table has one."""
+    aside = View(view.session)  # which takes what that page says about it
+    verdict = None
+    with suppress(mv.DataError):
+        verdict = verdicts.whole_table(aside).chosen
+    view.used |= aside.used
+    return verdict
+
+
+def describe(result: mv.PrincipalComponents, k: int) -> str:
+    return words.component(result.components[k], result.names, np.asarray(result.loadings)[:, k])
+
+
+@memo
+def _loadings(data: Dataset, result: mv.PrincipalComponents, page: int, pages: int) -> list[Markup]:
+    """Each column stands with the component that it follows most."""
+    count = _offered(result)
+    loadings = np.asarray(result.loadings)[:, :count]
+    order = np.lexsort([-np.abs(loadings).max(axis=1), np.abs(loadings).argmax(axis=1)])
+    lines = [
+        [short(result.names[j], 40), *map(_tinted, loadings[j].tolist())]
+        for j in order[page * PER_PAGE : (page + 1) * PER_PAGE]
+    ]
+    header = ["Loadings", *result.components[:count]]
+    return [table(header, lines), common.page_turner(page, pages)]
+
+
+def _tinted(loading: float) -> Markup:
+    colour = style.tint(style.POSITIVE if loading > 0 else style.NEGATIVE, round(FULL_TINT * abs(loading), 2))
+    return html('<span class="tinted" style="background: {}">{}</span>', colour, fixed(loading))
+
+
+def _scores_file(view: View) -> Iterator[bytes]:
+    """Rows that are left out of the fit get scores too."""
+    result, data = results.components(view), view.data
+    count = max(result.count, 2)
+
+    def with_scores(cells: pd.DataFrame) -> pd.DataFrame:
+        scores = result.project(data.rows.take(cells.index.to_numpy() - 1), count)
+        return joined(cells, pd.DataFrame(scores, cells.index, result.components[:count]))
+
+    return csv_parts(map(with_scores, data.table.cells_in_parts()), data.table)
+
+
+def _loadings_file(view: View) -> bytes:
+    result = results.components(view)
+    loadings = pd.DataFrame(result.loadings, columns=result.components)
+    return mv.to_csv(joined(pd.DataFrame({"column": result.names}), loadings), like=view.data.table)
+
+
+TAB = Tab(
+    "dimensions",
+    "How many dimensions?",
+    scene,
+    downloads=(
+        Download("Your table with scores (CSV)", "scores.csv", _scores_file, results.components),
+        Download("Loadings (CSV)", "loadings.csv", _loadings_file, results.components),
+    ),
+)

@@ -1,0 +1,149 @@
+"""Which links are direct: the map fades from correlations to partial correlations."""
+
+import math
+
+import numpy as np
+from markupsafe import Markup
+
+import mvlib as mv
+from covariance_explorer.lessons import common
+from covariance_explorer.lessons.correlations import pointing, results, together
+from covariance_explorer.live.markup import Words, button, fraction, maths, table
+from covariance_explorer.live.settings import Number
+from covariance_explorer.shell import settings as s
+from covariance_explorer.shell.dataset import Dataset
+from covariance_explorer.shell.memo import memo
+from covariance_explorer.shell.tab import Download, Tab, View
+from mvlib import plot
+from mvlib.digits import percent
+from mvlib.notes import listing
+from mvlib.plot.cloud import Cloud
+from mvlib.plot.correlations import shown_columns
+from mvlib.plot.one_pair import held_fixed
+from mvlib.plot.text import html, short
+from mvlib.stats import Rows
+from mvlib.stats.correlation.words import coefficient
+from mvlib.typing import Floats
+
+FADE = Number("fixed", "Hold the other columns fixed", 1, 0, 1, 0.01, show=percent)
+PLAY_SECONDS = 3
+PER_PAGE = 12
+MOST_ALMOST_EXACT = 0.999  # an R² above this is shown to more places
+
+
+def scene(view: View) -> float:
+    """Returns the correlation of the pair in focus, as the map shows it."""
+    fade = view.slider(FADE, play=PLAY_SECONDS)
+    common.generator(view)
+    results.begin(view)
+    result = results.partial(view)
+    block = pointing.chosen_block(view, result)
+    focus = pointing.focus(view, result, shown_columns(result, block), _first_pair(view.data, result))
+    i, j = focus.across, focus.up
+    view.map(plot.correlation_map(result, block=block, fade=fade), focus.cell)
+    cloud = results.cloud(view, result.rows)
+    if math.isnan(result.r[i, j]):
+        view.aside(plot.correlation_pair(result.plain, result.names[i], result.names[j], cloud=cloud))
+    else:
+        view.aside(held_fixed(result, i, j, cloud, _standardised(view.data, result, cloud), fade))
+
+    results.lead(view, result.sentence())
+    results.warn_of_far_rows(view)
+    view.say("{}", _readout(result, i, j, fade), tone="pair")
+    view.invite("press Play, and watch the indirect links vanish. Then point at a cell.")
+    results.show_notes(view, result.notes)
+    if result.tested:
+        view.say("A direct link is a partial correlation that survives a false discovery rate of 5%.", tone="small")
+    view.say("A direct link need not be a cause: a column that is not in the table may explain it.", tone="small")
+    if not view.session.private:
+        view.formula(
+            "Partial correlation",
+            maths("ρ_ij = {}", fraction(maths("−Λ_ij"), maths("√(Λ_ii Λ_jj)"))),
+            key="Λ is Σ^−1, the matrix of the Mahalanobis distance. A zero in it means no direct link.",
+        )
+    common.selection(view)
+    longest = max(len(result.names), int(result.direct.sum()) // 2)
+    view.below += _lists(view.data, result, *common.paging(view, longest, PER_PAGE))
+    return float((1 - fade) * result.plain.r[i, j] + fade * result.r[i, j])
+
+
+@memo
+def _first_pair(data: Dataset, result: mv.PartialCorrelations) -> tuple[int, int]:
+    """The strongest correlation that is no direct link, or else the strongest partial correlation."""
+    indirect = result.plain.correlated & ~result.direct & ~np.isnan(result.r)
+    first, second = result.plain.ranking if indirect.any() else result.ranking
+    k = indirect[first, second].argmax()
+    return int(first[k]), int(second[k])
+
+
+@memo
+def _standardised(data: Dataset, result: mv.PartialCorrelations, cloud: Cloud) -> Floats:
+    return result.standardised(Rows(cloud.values))
+
+
+def _readout(result: mv.PartialCorrelations, i: int, j: int, fade: float) -> Markup:
+    plain, partial = coefficient(result.plain.r[i, j]), coefficient(result.r[i, j])
+    if fade == 0:
+        return together.readout(result.plain, i, j)
+    if math.isnan(result.r[i, j]):
+        return html("<b>r = {}</b>. One of the two is set aside, so they have no partial correlation.", plain)
+    if not result.tested:
+        template = "<b>r = {}</b>, and about <b>{}</b> with the others held fixed."
+    elif result.direct[i, j]:
+        template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: a direct link."
+    else:
+        template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: no sign of a direct link."
+    return html(template, plain, partial)
+
+
+@memo
+def _lists(data: Dataset, result: mv.PartialCorrelations, page: int, pages: int) -> list[Markup]:
+    part = slice(page * PER_PAGE, (page + 1) * PER_PAGE)
+    tables = [_links(data, result, part), _explained(data, result, part)]
+    return [*filter(None, tables), common.page_turner(page, pages)]
+
+
+def _links(data: Dataset, result: mv.PartialCorrelations, part: slice) -> Markup:
+    first, second = result.ranking
+    listed = result.direct[first, second] if result.tested else ~np.isnan(result.r[first, second])
+    lines = [
+        [
+            pointing.pair_button(data.names[i], data.names[j]),
+            coefficient(result.r[i, j]),
+            together.interval(result, i, j),
+            coefficient(result.plain.r[i, j]),
+        ]
+        for i, j in zip(first[listed][part].tolist(), second[listed][part].tolist(), strict=True)
+    ]
+    title = "Direct links, strongest first" if result.tested else "Strongest links, not tested"
+    return table([title, "partial r", "95% interval", "plain r"], lines) if lines else Markup()
+
+
+def _explained(data: Dataset, result: mv.PartialCorrelations, part: slice) -> Markup:
+    lines = []
+    for name, r_squared, predictors in result.explained().iloc[part].itertuples():
+        column = data.variables[data.names.index(name)]
+        rest = tuple(other for other in data.variables if other != column)
+        leave_out = button("Leave out", {s.VARIABLES: rest}, style="link") if len(rest) > 1 else ""
+        share = f"{r_squared:.2%}" if MOST_ALMOST_EXACT < r_squared < 1 else f"{r_squared:.1%}"
+        sources = listing((short(one, pointing.NAME_LETTERS) for one in predictors), most=5)
+        lines.append([short(name, 40), share, leave_out, sources or "none"])
+    header = ["Columns, most predictable first", "R² on the rest", "", Words("Main predictors")]
+    return table(header, lines) if lines else Markup()
+
+
+def _links_file(view: View) -> bytes:
+    result = results.partial(view)
+    pairs = result.pairs().drop(columns=["r_without", "rows"])
+    if result.tested:
+        pairs["direct link"] = np.where(result.direct[result.ranking], "yes", "no")
+    return mv.to_csv(pairs.rename(columns={"r": "partial r"}), like=view.data.table)
+
+
+TAB = Tab(
+    "direct",
+    "Which links are direct?",
+    scene,
+    pointing.handlers(results.partial),
+    (Download("Partial correlations (CSV)", "partial-correlations.csv", _links_file, results.partial),),
+)

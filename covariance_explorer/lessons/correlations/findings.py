@@ -1,0 +1,108 @@
+"""What the Correlations page found, for an upload's first screen, the report and the script."""
+
+from contextlib import suppress
+
+import mvlib as mv
+from covariance_explorer.lessons.correlations import dimensions, groups, results
+from covariance_explorer.lessons.outliers import verdicts
+from covariance_explorer.live.markup import button, table
+from covariance_explorer.shell.session import Session
+from covariance_explorer.shell.tab import View
+from mvlib import plot
+from mvlib.notes import listing
+from mvlib.plot.text import html, short
+from mvlib.stats.correlation import words
+from mvlib.stats.correlation.words import coefficient
+
+EVENT = "correlations"
+MOST_REPORTED = 10  # pairs of each kind
+LONGEST_INVITATION = 160  # letters
+
+
+def lead_there(view: View) -> None:
+    """One sentence, and the way to the page. A tab that shows it handles `EVENT` with `open_page`."""
+    with suppress(mv.DataError):
+        result = results.plain(view)
+        finding = result.doubt(*next(iter(result.fragile))) if result.fragile else f"{result.sentence()}."
+        way = button("See all correlations", EVENT, style="link")
+        view.say("{} {}", short(finding, LONGEST_INVITATION), way, tone="near onward")
+
+
+def open_page(session: Session, text: str) -> None:
+    session.go("correlations")
+
+
+def for_report(view: View) -> list[plot.Chart | str]:
+    """Each question that has an answer."""
+    parts: list[plot.Chart | str] = []
+    for section in (_together, _direct, _dimensions, _groups):
+        with suppress(mv.DataError):
+            parts += section(view)
+    return parts
+
+
+def _together(view: View) -> list[plot.Chart | str]:
+    result = results.plain(view)
+    parts: list[plot.Chart | str] = [html("<h2>Which columns move together?</h2>"), f"{result.sentence()}."]
+    parts += [*result.notes, plot.correlation_map(result)]
+    if result.blocks:
+        blocks = [(k, listing(members, most=len(members))) for k, members in enumerate(result.leaders, 1)]
+        parts.append(table(["Block", "Columns"], blocks))
+    if result.fragile:
+        parts.append(words.resting(len(result.fragile)))
+        parts += [result.doubt(*pair) for pair in list(result.fragile)[:MOST_REPORTED]]
+    if result.changed:
+        parts.append(words.changing(len(result.changed)))
+        parts += [result.change(*pair) for pair in list(result.changed)[:MOST_REPORTED]]
+    return parts
+
+
+def _direct(view: View) -> list[plot.Chart | str]:
+    result = results.partial(view)
+    parts: list[plot.Chart | str] = [html("<h2>Which links are direct?</h2>"), f"{result.sentence()}.", *result.notes]
+    links = result.links().head(MOST_REPORTED)
+    if len(links):
+        lines = [(f"{link.a} and {link.b}", coefficient(link.r)) for link in links.itertuples()]
+        parts.append(table(["The strongest direct links", "partial r"], lines))
+    return parts
+
+
+def _dimensions(view: View) -> list[plot.Chart | str]:
+    result = results.components(view)
+    named = [dimensions.describe(result, k) for k in range(min(result.count, dimensions.MOST_COMPONENTS))]
+    return [html("<h2>How many dimensions are there?</h2>"), f"{result.sentence()}.", *named, plot.scree(result)]
+
+
+def _groups(view: View) -> list[plot.Chart | str]:
+    group = results.group_column(view.data)
+    if group is None:
+        return []
+    result = results.correlations(view.data, results.rows(view), False, group)
+    found = groups.differences(view.data, result)
+    parts: list[plot.Chart | str] = [html("<h2>Do groups differ?</h2>"), f"{groups.sentence(group, result, found)}."]
+    if len(found):
+        parts.append(groups.listed(found.head(MOST_REPORTED), lambda a, b: f"{a} and {b}"))
+    return parts
+
+
+def script(view: View) -> list[str]:
+    """Lines that follow one which reads `table`."""
+    data = view.data
+    if len(data.variables) < 2:
+        return []
+    columns = "table.variables" if data.variables == data.table.variables else repr(data.variables)
+    frame = f"table.analysed[{columns}]"
+    if data.logged:
+        frame = f"mv.log_columns({frame}, {data.logged!r})"
+    if left_out := (data.positions(view[verdicts.LEFT_OUT]) + 1).tolist():
+        frame += f".drop({left_out})"
+    group = results.group_column(data)
+    grouped = "" if group is None else f", groups=table.analysed[{group!r}]"
+    return [
+        f"columns = {frame}",
+        f"correlations = mv.correlations(columns{grouped})",
+        "print(correlations)",
+        'print(mv.correlations(columns, method="partial"))',
+        "print(mv.pca(columns))",
+        *([] if group is None else ["print(correlations.differences())"]),
+    ]
