@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 import mvlib as mv
-from benchmarks.harness import duration, print_table, random_frame
+from benchmarks.harness import duration, print_table, random_frame, with_blanks
 from benchmarks.maths import best
 
 SIZES = [(100_000, 50), (5000, 500), (2000, 60), (100, 5), (50, 200)]
-BLANK = 0.05
-
-
-def with_blanks(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.mask(np.random.default_rng(1).random(frame.shape) < BLANK)
 
 
 def contests(n: int, p: int) -> Iterator[tuple[str, ...]]:

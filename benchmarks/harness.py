@@ -17,10 +17,13 @@ PLAIN = ROOT / "benchmarks/plain/plain_app.py"
 SIZES = [(100, 3), (10_000, 10), (1_000_000, 20), (50, 200)]
 
 
-def drag(page: Page, start: tuple[float, float], reach: tuple[float, float], seconds: float) -> tuple[int, float]:
-    """Swing the pointer to and fro, and leave it down. Gives the frames painted meanwhile, and the time taken."""
+def drag(
+    page: Page, start: tuple[float, float], reach: tuple[float, float], seconds: float, *, pressed: bool = True
+) -> tuple[int, float]:
+    """Swing the pointer to and fro, and leave it down if it is `pressed`. Gives the frames painted meanwhile, and the time taken."""
     page.mouse.move(*start)
-    page.mouse.down()
+    if pressed:
+        page.mouse.down()
     before, began, step = frames(page), time.perf_counter(), 0
     while time.perf_counter() - began < seconds:
         step += 1
@@ -50,6 +53,10 @@ def random_frame(n: int, p: int, seed: int = 0) -> pd.DataFrame:
     values = rng.standard_normal((n, p)) + rng.standard_normal((n, 1))
     values[:: max(n // 20, 97)] *= 3
     return pd.DataFrame((50 + 10 * values).round(4), columns=[f"v{j + 1}" for j in range(p)])
+
+
+def with_blanks(frame: pd.DataFrame, share: float = 0.05) -> pd.DataFrame:
+    return frame.mask(np.random.default_rng(1).random(frame.shape) < share)
 
 
 def random_csv(n: int, p: int, seed: int = 0) -> bytes:

@@ -3,10 +3,12 @@
 import statistics
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.harness import PLAIN, cpu_seconds, drag, duration, print_table
+import mvlib as mv
+from benchmarks.harness import PLAIN, cpu_seconds, drag, duration, print_table, random_frame, with_blanks
 from tools.browser import centre, chromium, settle
 from tools.servers import Server, serve
 
@@ -85,6 +87,25 @@ def live_updates(browser: Browser, server: Server, path: str, selector: str) -> 
         return painted / seconds, (cpu_seconds(server) - cpu) / max(painted, 1)
 
 
+def map_updates(browser: Browser, server: Server, tab: str) -> tuple[float, float]:
+    """On an upload of 2,000 rows and 50 columns with blanks: pointing across the map, or dragging the fade."""
+    with new_page(browser) as page:
+        page.goto(f"{server.url}/correlations?tab={tab}")
+        settle(page)
+        content = mv.to_csv(with_blanks(random_frame(2000, 50)))
+        page.locator("input[type=file]").set_input_files(
+            {"name": "wide.csv", "mimeType": "text/csv", "buffer": content}
+        )
+        page.locator(".live .map").get_by_text("v50").wait_for()
+        settle(page)
+        box = page.locator("#live-fixed" if tab else ".live .map .stage").bounding_box()
+        assert box is not None
+        middle = box["x"] + box["width"] / (2 if tab else 4), box["y"] + min(box["height"] * 0.7, 450)
+        cpu = cpu_seconds(server)
+        painted, seconds = drag(page, middle, (box["width"] / 4.2, 0), SECONDS, pressed=bool(tab))
+        return painted / seconds, (cpu_seconds(server) - cpu) / max(painted, 1)
+
+
 def first_visit(browser: Browser, server: Server, painted: str) -> tuple[float, float]:
     """Seconds until four charts show, and until Plotly can hover and zoom them."""
     with new_page(browser) as page:
@@ -99,8 +120,11 @@ def first_visit(browser: Browser, server: Server, painted: str) -> tuple[float, 
 def drags(browser: Browser, ours: Server, plain: Server) -> Iterator[tuple[str, ...]]:
     base_rate, base_cpu = plain_updates(browser, plain)
     yield "Plain Streamlit: ρ", f"{base_rate:.1f}", "1", f"{1000 * base_cpu:.0f}", "1"
-    for name, path, selector in DRAGS:
-        rate, cpu = live_updates(browser, ours, path, selector)
+    gestures = {name: partial(live_updates, browser, ours, path, selector) for name, path, selector in DRAGS}
+    gestures["Correlations: pointing, 50 columns"] = partial(map_updates, browser, ours, "")
+    gestures["Correlations: fade, 50 columns"] = partial(map_updates, browser, ours, "direct")
+    for name, gesture in gestures.items():
+        rate, cpu = gesture()
         yield name, f"{rate:.0f}", f"{rate / base_rate:.0f}×", f"{1000 * cpu:.1f}", f"1/{base_cpu / cpu:.0f}"
 
 

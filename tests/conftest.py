@@ -5,6 +5,7 @@ import venv
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mvlib as mv
@@ -46,6 +47,24 @@ def cloud(request):
     rng = np.random.default_rng(request.param)
     p = int(rng.integers(2, 8))
     return rng.standard_normal((int(rng.integers(p + 5, 200)), p)) @ rng.standard_normal((p, p)) + rng.normal(0, 10, p)
+
+
+@pytest.fixture
+def planted():
+    """From a seed: items of related factors, with reversed ones, unrelated columns and blanks; and the true blocks."""
+
+    def make(seed):
+        rng = np.random.default_rng(seed)
+        n, sizes = int(rng.integers(200, 800)), rng.integers(3, 9, rng.integers(2, 7))
+        factor_of = np.repeat(np.arange(len(sizes)), sizes)
+        factors = rng.standard_normal((n, len(sizes))) + 0.4 * rng.standard_normal((n, 1))
+        weights = rng.uniform(0.7, 1.4, len(factor_of)) * rng.choice([-1, 1], len(factor_of))
+        x = np.column_stack([factors[:, factor_of] * weights, np.zeros((n, 2))])
+        frame = pd.DataFrame(x + rng.standard_normal(x.shape)).mask(rng.random(x.shape) < 0.1)
+        blocks = {frozenset(np.flatnonzero(factor_of == k).tolist()) for k in range(len(sizes))}
+        return frame.sample(frac=1, axis=1, random_state=seed), blocks
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -69,7 +69,7 @@ MONTHS = 12
 
 # These also name measurements (NO the gas, a price index), so the values must agree.
 _THING = "sample|serial|part|case|order|lot|batch|run|row|record|item|obs|subject|patient|student|customer|account"
-_MAYBE_ID = re.compile(rf"(.*\W)?(no\.|nr\.?|n°|#)|(({_THING}) ?)?(no|num|number|id)?\.?|idx|index|key")
+_MAYBE_ID = re.compile(rf"(.*\W)?(no\.|nr\.?|n°|#)|(({_THING}) ?)?(no|num|number|id)?\.?|[psu]id|idx|index|key")
 _QUANTITY = re.compile(r"\b(age|dose|hours|years|size|score|length|height|weight|mass|volume|temp\w*|conc\w*)\b")
 _RATE = re.compile(r"\w (per|in|each) \w")  # "cost per year" is no year, and "pupils in class" no class
 _UNIT = re.compile(r"[(\[]|\W(m?[gl]|[kcm]m|k?cal|rpm)$")

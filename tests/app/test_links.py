@@ -20,6 +20,7 @@ DEFAULTS = (
     "&ddof=1&boxes=25&show=pairs&fade=1&unit=1&mistake=0&t=0&shrink=0&by=robust&support=0.75&fdr=0&loo=0&within=0"
     "&sort=-rt2&new=rest&k=0&k0=1&m=10&sigma=1&xbar=1&two=0&r=0.7&fits=1000&draw=1&noise=0.1&shape=data&bins=8&bin=7&lda=0"
     "&present=0&chart=1&step=1&people=20&inside=0.5&cross=0&stage=0&rate=0.01&crowd=3&eps=0.01"
+    "&of=values&block=0&fixed=1&pcx=1&pcy=2"
 )
 EVERYTHING = (
     "data=penguins&vars=bill_length_mm,bill_depth_mm,body_mass_g&log=body_mass_g&label=island&group=sex"

@@ -55,20 +55,21 @@ def widget(widgets, label):
 
 @pytest.mark.parametrize(("page", "tab"), TABS, ids=lambda value: getattr(value, "key", value))
 def test_every_tab_is_on_its_page_opens_on_a_picture_and_gives_its_own_link(page, tab):
-    app = start(page, f"tab={tab.key}")
+    example = "data=penguins&" if page == "correlations" else ""  # which has groups
+    app = start(page, f"{example}tab={tab.key}")
     assert app.title[0].value.endswith("?")
     assert not app.warning
     assert app.session_state["visit"].tab is tab
     assert {"chart", "picture"} & set(json.loads(parts(app)["panel0"]))
     is_first = not app.tabs or app.tabs[0].label == tab.title
-    assert json.loads(parts(app)["link"]) == (
-        "" if is_first else "k=250&tab=new" if tab.key == "new" else f"tab={tab.key}"
-    )
+    own = "" if is_first else "k=250&tab=new" if tab.key == "new" else f"tab={tab.key}"
+    assert json.loads(parts(app)["link"]) == f"{example}{own}".strip("&")
 
 
 @pytest.mark.parametrize(
     ("page", "answers"),
     [
+        ("correlations", ["almost vanish"]),
         ("covariance", ["turn negative", "positively", "deeper"]),
         ("distance", ["larger", "the same", "more often"]),
         ("whitening", ["not yet white", "just as far", "less alike"]),

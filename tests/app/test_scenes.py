@@ -10,6 +10,7 @@ import pytest
 
 import mvlib as mv
 from covariance_explorer import lessons
+from covariance_explorer.lessons.correlations import results
 from covariance_explorer.lessons.outliers import export
 from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import links
@@ -34,6 +35,9 @@ TABS = {
 VARIANTS = {
     "four_views": ["method=pca-cor&sel=2,3", "x=(pc1)", "by=screened", "by=classical&y=(pc2)"],
     "shape": ["region=all", "x=(pc1)", "edit=2:1,1;3:;900:0,5"],
+    "together": ["of=ranks&leave=1&block=1&sel=2"],
+    "direct": ["fixed=0.4&leave=1"],
+    "dimensions": ["pcx=3&pcy=3&leave=1"],
     "from_rows": ["centre=0"],
     "many_variables": ["show=heat", "show=3d", "show=groups"],
     "three_steps": ["mistake=1&unit=3&fade=0.5"],
@@ -101,6 +105,10 @@ def fair(found, session):
         found.pop("many_variables show=3d", None)
     if session.data.group is None:
         found.pop("many_variables show=groups", None)
+    if results.group_column(session.data) is None:
+        found.pop("groups", None)
+    if not session.data.rows.take([0, 1]).complete().any():
+        found.pop("why by=robust&sel=1,2", None)
     return found
 
 

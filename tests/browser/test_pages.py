@@ -72,8 +72,8 @@ def test_covariance_follows_a_dragged_tip_and_a_dragged_point(visit):
 
 def test_a_heat_map_click_picks_the_pair(visit):
     tab = visit("covariance?data=iris&tab=many&show=heat")
-    tab.page.mouse.click(*centre(tab.page.locator(".live .plot").nth(1).locator(".heatmap-label").nth(11)))
-    assert "correlation 0.96" in tab.expect("petal_width and petal_length have").text
+    tab.page.mouse.click(*centre(tab.page.locator(".live .plot").nth(1).get_by_text("0.96", exact=True)))
+    assert "correlation 0.96" in tab.expect("petal_length and petal_width have").text
 
 
 def test_distance_fades_between_the_diagonal_and_the_full_form(visit):

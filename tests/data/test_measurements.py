@@ -76,6 +76,7 @@ def test_a_verdict_names_the_numbers_that_it_did_not_use():
         ("v", RANDOM.integers(2015, 2025, N) * 100 + RANDOM.integers(1, 13, N), "years"),
         ("hour", RANDOM.integers(0, 24, N), "years"),
         ("PID", 526_300_000 + 70 * DISTINCT, "an ID"),
+        ("PID", 526_300_000 + 700_000 * DISTINCT, "an ID"),
         ("respid", np.sort(DISTINCT), "an ID"),
         ("Postcode2", DISTINCT, "an ID"),
         ("CASEID", DISTINCT, "an ID"),

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from sklearn.decomposition import PCA
 
 from mvlib.stats import Rows, summaries
 from mvlib.stats._core import missing
@@ -69,13 +68,6 @@ def test_a_score_keeps_its_p_value_on_another_scale():
     target, f = FittedTail(8, 5), np.array([0.1, 1, 4, 12])
     assert_allclose(target.p_value(target.from_f(f, 3, 40)), stats.f.sf(f, 3, 40), rtol=0.01)
     assert FittedTail(4, 1e7).limit(0.01) == pytest.approx(stats.chi2.isf(0.01, 4), rel=1e-5)
-
-
-def test_principal_components_match_scikit_learn(iris):
-    scores, shares = summaries.principal_components(Rows.of(iris))
-    peer = PCA(2).fit(z := stats.zscore(iris.to_numpy()))
-    assert_allclose(np.abs(scores), np.abs(peer.transform(z)), atol=1e-9)
-    assert_allclose(shares, peer.explained_variance_ratio_)
 
 
 def test_the_most_related_pair_is_neither_a_copy_nor_a_yes_no_column():

@@ -34,7 +34,9 @@ def scene(view: View) -> None:
     group = results.group_column(data)
     if group is None:
         view.show(button("Open the penguins", {s.SOURCE: "penguins"}, style="main"))
-        raise mv.DataError("No column has groups to compare. Choose one on the Data page, or open an example.")
+        with view.attempt("No groups"):
+            raise mv.DataError("No column has groups to compare. Choose one on the Data page, or open an example.")
+        return
     view.pick(s.GROUP, data.table.categories, group)
     result = results.correlations(data, results.rows(view), False, group)
     found = differences(data, result)

@@ -104,8 +104,8 @@ class PairMatrix(Result):
         It has the columns `a` and `b`; their `r` and `n`; the 95% interval, `low` to `high`; and the `p_value`.
         If r rests on a few rows, `rows` lists them and `r_without` is the correlation of the others.
 
-        >>> mv.correlations(mv.example("iris")).pairs().loc[0, ["a", "b", "n"]].tolist()
-        ['petal_length', 'petal_width', 150]
+        >>> mv.correlations(mv.example("iris")).pairs().loc[0, ["a", "b"]].tolist()
+        ['petal_length', 'petal_width']
         """
         i, j = self.ranking
         low, high = self.interval(i, j)

@@ -134,8 +134,8 @@ class Correlations(PairMatrix):
 
         >>> penguins = mv.example("penguins")
         >>> found = mv.correlations(penguins, groups=penguins.data["species"]).differences()
-        >>> found.loc[0, ["a", "b", "reverses"]].tolist()
-        ['bill_depth_mm', 'flipper_length_mm', np.True_]
+        >>> found.loc[0, ["a", "b"]].tolist(), found["reverses"].tolist()[:3]
+        (['bill_depth_mm', 'body_mass_g'], [True, True, True])
         """
         if self.grouping is None:
             raise DataError("There are no groups to compare; give `groups`, with one label a row.")
