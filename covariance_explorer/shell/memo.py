@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from covariance_explorer.shell.budget import turn
 from mvlib import DataError, LimitError, progress
@@ -14,7 +15,7 @@ def memo[F: Callable[..., Any]](function: F, keep: int = 1) -> F:
     """Reuse the result, or the DataError, of the last `keep` calls with the same arguments.
 
     Results are stored on the first argument, so they stay in its session and are freed with it. That argument's
-    `size` decides whether the call waits its turn. Arrays are compared by identity.
+    `size` decides whether the call waits its turn. Arrays and DataFrames are compared by identity.
     """
 
     @wraps(function)
@@ -45,6 +46,6 @@ def forget(owner: object) -> None:
 
 def _same(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
     return len(first) == len(second) and all(
-        a is b or (type(a) is type(b) and not isinstance(a, np.ndarray) and a == b)
+        a is b or (type(a) is type(b) and not isinstance(a, np.ndarray | pd.DataFrame) and a == b)
         for a, b in zip(first, second, strict=True)
     )

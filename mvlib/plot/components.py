@@ -10,7 +10,7 @@ from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, axis, plane, span
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.text import short, shows
-from mvlib.stats._core import Rows
+from mvlib.stats._core import Rows, group_codes
 from mvlib.stats.correlation.pca import PrincipalComponents
 from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.typing import Data, Floats
@@ -74,8 +74,11 @@ def biplot(
     at = list(components)
     if len(at) != 2 or not 0 <= min(at) <= max(at) < len(result.eigenvalues):
         raise DataError(f"`components` must be two positions from 0 to {len(result.eigenvalues) - 1}.")
-    cloud = cloud or Cloud.of(result.joint.rows)
+    rows = result.joint.rows
+    cloud = cloud or Cloud.of(rows)
     if verdict is not None:
+        if not verdict.scores.rows.labels.equals(rows.labels):
+            raise DataError("The `verdict` is on other rows than the components; make both from the same table.")
         cloud = cloud.marked(is_flagged(verdict))
     x, y = result.project(Rows(cloud.values), max(at) + 1)[:, at].T
 
@@ -89,7 +92,10 @@ def biplot(
         note += " × is a flagged row."
     axes = axis(titles[0], span(x, 1.3 * tips[:, 0])), axis(titles[1], span(y, 1.2 * tips[:, 1]))
     chart = plane("Biplot", cloud.note(note, pair=False), *axes, hold=False)
-    _add_rows(chart, cloud, x, y, groups)
+    if groups is None:
+        chart.add(cloud.points(x, y))
+    else:
+        _add_groups(chart, cloud, x, y, _labels(groups, rows).iloc[cloud.at])
     chart.add(*cloud.highlights(x, y), marks.paths([0, tips[:, 0]], [0, tips[:, 1]], style.FULL, 1.2))
     names = np.array([short(result.names[j], NAME_LETTERS) for j in chosen], dtype=object)
     for side, position in ((tips[:, 0] >= 0, "middle right"), (tips[:, 0] < 0, "middle left")):
@@ -104,11 +110,13 @@ def _best_shown(loadings: Floats) -> list[int]:
     return [j for j in dict.fromkeys(in_turn.tolist()) if long[j]][:MOST_ARROWS]
 
 
-def _add_rows(chart: Chart, cloud: Cloud, x: Floats, y: Floats, groups: Data) -> None:
-    if groups is None:
-        chart.add(cloud.points(x, y))
-        return
-    member_of = pd.Series(groups).iloc[cloud.at]
+def _labels(groups: Data, rows: Rows) -> pd.Series:
+    """In the order of the rows."""
+    codes, labels = group_codes(groups, rows)
+    return pd.Series(pd.Categorical.from_codes(codes, labels), name=getattr(groups, "name", None))
+
+
+def _add_groups(chart: Chart, cloud: Cloud, x: Floats, y: Floats, member_of: pd.Series) -> None:
     sizes = member_of.value_counts()
     shown = sizes[sizes > 0].index[: len(style.GROUP_COLOURS)]
     chart.add(cloud.points(x, y, ~member_of.isin(shown).to_numpy()))

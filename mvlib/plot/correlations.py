@@ -38,9 +38,8 @@ def correlation_map(result: PairMatrix, *, block: int | None = None, fade: float
     square = np.ix_(columns, columns)
     names = [result.names[j] for j in columns]
     if isinstance(result, PartialCorrelations):
-        values = result.plain.r if fade == 0 else (1 - fade) * result.plain.r + fade * result.r
         title = FADE_TITLES.get(fade, "From correlations to partial correlations")
-        chart = triangle(values[square], names, title, COLOURS)
+        chart = triangle(result.faded(fade)[square], names, title, COLOURS)
         _mark_links(chart, np.tril(result.direct[square]), fade)
     else:
         assert isinstance(result, Correlations)

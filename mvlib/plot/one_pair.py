@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 import pandas as pd
 
+from mvlib.errors import DataError
 from mvlib.notes import numbered
 from mvlib.plot import marks, style
 from mvlib.plot.chart import Chart, Spec, axis, plane, span, widen
@@ -37,6 +38,8 @@ def correlation_pair(result: Correlations, a: Hashable, b: Hashable, *, cloud: C
 
     >>> chart = correlation_pair(mv.correlations(mv.example("health")), "tired", "poor_sleep")
     """
+    if not isinstance(result, Correlations):
+        raise DataError("A partial correlation has no rows of its own to draw; give the result's .plain.")
     rows = result.ranks or result.rows
     rows.column_mask([a, b])  # refuses a name that is not there
     i, j = result.names.index(a), result.names.index(b)
@@ -141,7 +144,7 @@ def _add_bubbles(chart: Chart, two: Cloud, rows: Rows, i: int, j: int, tied: flo
 
 def _tally(x: Floats, y: Floats) -> tuple[np.ndarray, np.ndarray]:
     """The distinct points, as complex numbers, and the count of rows at each."""
-    known = np.isfinite(x + y)
+    known = np.isfinite(x) & np.isfinite(y)
     place, points = pd.factorize(x[known] + 1j * y[known])
     return points, np.bincount(place)
 

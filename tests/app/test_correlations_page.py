@@ -205,3 +205,9 @@ def test_a_bare_address_opens_the_survey_and_a_link_to_generated_data_says_so():
 
     assert source("") == ("health", "data=health")
     assert source("data=gen") == ("gen", "data=gen")
+
+
+def test_groups_that_are_too_small_are_not_said_to_be_alike(opened, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((40, 2)), columns=["x", "y"])
+    frame.assign(batch=[f"g{k % 8}" for k in range(40)]).to_csv(path := tmp_path / "small.csv", index=False)
+    assert "The groups of batch are too small to compare" in words(opened("", groups.TAB, path))

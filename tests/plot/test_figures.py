@@ -96,3 +96,12 @@ def test_largest_agrees_with_a_full_sort():
 def test_the_library_imports_neither_streamlit_nor_plotly():
     code = "import mvlib, sys; sys.exit(bool({'streamlit', 'plotly'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_biplot_matches_groups_to_rows_by_label(iris):
+    species = mv.example("iris").data["species"]
+    result = mv.pca(iris.sample(frac=1, random_state=0))
+    means = sorted(trace["x"].mean() for trace in plot.biplot(result, groups=species).traces[1:4])
+    assert means == pytest.approx(sorted(result.scores["PC1"].groupby(species).mean()))
+    with pytest.raises(mv.DataError, match="other rows"):
+        plot.biplot(result, verdict=mv.screen(iris))

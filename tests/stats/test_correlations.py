@@ -113,7 +113,7 @@ def test_planted_blocks_are_found_with_reversed_items_blanks_and_unrelated_colum
 
 def test_unrelated_columns_seldom_form_a_block_and_equally_related_ones_form_one():
     rng = np.random.default_rng(0)
-    assert sum(bool(mv.correlations(rng.standard_normal((40, 30))).blocks) for _ in range(40)) <= 4
+    assert sum(bool(mv.correlations(rng.standard_normal((40, 30))).blocks) for _ in range(100)) <= 10
     assert [len(block) for block in mv.correlations(related(300, 8)).blocks] == [8]
 
 
@@ -205,3 +205,20 @@ def test_random_groups_seldom_differ_even_with_heavy_tails(n, groups):
 def test_one_swapped_row_does_not_make_the_sexes_differ(davis):
     found = mv.correlations(davis[["weight", "height", "repwt", "repht"]], groups=davis["sex"]).differences()
     assert not (found["differs"] | found["reverses"]).any()
+
+
+def test_rows_without_a_group_form_one_so_that_a_reversal_is_of_the_numbers_shown():
+    x = mv.Gaussian.from_corr(-0.6).sample(2200, seed=0)
+    x[:100] += 2.2
+    groups = np.r_[np.repeat([0, 1], 100), np.full(2000, np.nan)]
+    result, frame = mv.correlations(x, groups=groups), pd.DataFrame(x)
+    within = (frame - frame.groupby(groups, dropna=False).transform("mean")).corr()
+    assert result.pairs().loc[0, "r_within"] == pytest.approx(within.loc[0, 1])
+    assert not result.differences()["reverses"].any()
+
+
+@pytest.mark.parametrize(("n", "count", "place"), [(1000, 30, 50), (1000, 60, 8), (10, 1, 15)])
+def test_a_far_cluster_that_makes_a_correlation_is_named_whole(n, count, place):
+    x = np.random.default_rng(0).standard_normal((n, 2))
+    x[:count] += place
+    assert mv.correlations(x).pairs().loc[0, "rows"] == list(range(count))

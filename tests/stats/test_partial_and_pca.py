@@ -156,3 +156,22 @@ def test_the_noise_of_a_long_table_is_that_of_all_its_rows():
 
 def test_the_big_five_inventory_has_six_components_as_published():
     assert mv.pca(rdataset("psych", "bfi").loc[:, "A1":"O5"]).count == 6
+
+
+def test_columns_that_share_no_row_hide_no_dimension_and_have_no_partial_correlation():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((2000, 4)).repeat(5, axis=1) + rng.standard_normal((2000, 20))
+    x[:1000, [0, 5]] = x[1000:, [10, 15]] = np.nan
+    assert mv.pca(x).count == 4
+    assert np.isnan(partial(x).matrix[0, 10])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_blanks_in_a_small_table_invent_no_exact_relation(seed):
+    result = partial(chain(60, 20, 0, seed, blank=0.15))
+    assert not result.tested
+    assert result.explained()["r_squared"].max() < 0.5
+
+
+def test_two_copies_have_no_link_to_test():
+    assert partial(chain(30, 1, 0).assign(copy=lambda frame: frame[0])).sentence().startswith("No pair is left")

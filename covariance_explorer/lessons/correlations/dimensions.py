@@ -19,9 +19,10 @@ from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import plot
 from mvlib.data.export import csv_parts, joined
 from mvlib.plot import style
+from mvlib.plot.cloud import Cloud
 from mvlib.plot.text import fixed, html, short
-from mvlib.stats.correlation import words
 from mvlib.stats.outliers.result import is_flagged
+from mvlib.stats.outliers.scores import Scores
 
 MOST_COMPONENTS = 8  # that are offered and listed
 ACROSS = Whole("pcx", "Across", 1, 1, MOST_COMPONENTS, scope="data")
@@ -36,19 +37,18 @@ def scene(view: View) -> mv.PrincipalComponents:
     at = _chosen(view, result)
     common.generator(view)
     verdict = _verdict(view)
-    rows = result.joint.rows
-    cloud = results.cloud(view, rows, None if verdict is None else verdict.scores.t2)
-    if verdict is not None:
-        cloud = cloud.marked(is_flagged(verdict)[rows.labels - 1])
-    groups = results.group_labels(view.data, rows, results.group_column(view.data))
     view.layout(across=1, least=400)
-    view.chart(plot.biplot(result, components=at, groups=groups, cloud=cloud))
+    if verdict is None:
+        view.chart(_biplot(view.data, result, at, results.cloud(view, result.joint.rows), None, 0))
+    else:
+        cloud = results.cloud(view, result.joint.rows, verdict.scores.t2)
+        view.chart(_biplot(view.data, result, at, cloud, verdict.scores, verdict.row_alpha))
     view.aside(plot.scree(result))
 
     results.lead(view, result.sentence())
     results.warn_of_far_rows(view)
     for k in at:
-        view.say("{}", short(describe(result, k), results.LONGEST_SENTENCE), tone="pair")
+        view.say("{}", short(result.describe(k), results.LONGEST_SENTENCE), tone="pair")
     view.say("A loading is a column's correlation with a component.", tone="small")
     results.show_notes(view, result.notes)
     view.say(
@@ -89,8 +89,20 @@ def _verdict(view: View) -> mv.Outliers | None:
     return verdict
 
 
-def describe(result: mv.PrincipalComponents, k: int) -> str:
-    return words.component(result.components[k], result.names, np.asarray(result.loadings)[:, k])
+@memo
+def _biplot(
+    data: Dataset,
+    result: mv.PrincipalComponents,
+    at: tuple[int, int],
+    cloud: Cloud,
+    scores: Scores | None,
+    alpha: float,
+) -> plot.Chart:
+    rows = result.joint.rows
+    if scores is not None:
+        cloud = cloud.marked(is_flagged(mv.Outliers(scores, alpha))[rows.labels - 1])
+    groups = results.group_labels(data, rows, results.group_column(data))
+    return plot.biplot(result, components=at, groups=groups, cloud=cloud)
 
 
 @memo

@@ -64,13 +64,13 @@ def scene(view: View) -> float:
     common.selection(view)
     longest = max(len(result.names), int(result.direct.sum()) // 2)
     view.below += _lists(view.data, result, *common.paging(view, longest, PER_PAGE))
-    return float((1 - fade) * result.plain.r[i, j] + fade * result.r[i, j])
+    return float(result.faded(fade)[i, j])
 
 
 @memo
 def _first_pair(data: Dataset, result: mv.PartialCorrelations) -> tuple[int, int]:
     """The strongest correlation that is no direct link, or else the strongest partial correlation."""
-    indirect = result.plain.correlated & ~result.direct & ~np.isnan(result.r)
+    indirect = result.plain.correlated & ~result.direct & result.testable
     first, second = result.plain.ranking if indirect.any() else result.ranking
     k = indirect[first, second].argmax()
     return int(first[k]), int(second[k])
@@ -83,11 +83,11 @@ def _standardised(data: Dataset, result: mv.PartialCorrelations, cloud: Cloud) -
 
 def _readout(result: mv.PartialCorrelations, i: int, j: int, fade: float) -> Markup:
     plain, partial = coefficient(result.plain.r[i, j]), coefficient(result.r[i, j])
-    if fade == 0:
+    if fade == 0 or math.isnan(result.plain.r[i, j]):
         return together.readout(result.plain, i, j)
     if math.isnan(result.r[i, j]):
-        return html("<b>r = {}</b>. One of the two is set aside, so they have no partial correlation.", plain)
-    if not result.tested:
+        return html("<b>r = {}</b>. There is no partial correlation, as one of the two is set aside.", plain)
+    if not result.testable[i, j]:
         template = "<b>r = {}</b>, and about <b>{}</b> with the others held fixed."
     elif result.direct[i, j]:
         template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: a direct link."

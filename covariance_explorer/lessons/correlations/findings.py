@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import mvlib as mv
-from covariance_explorer.lessons.correlations import dimensions, groups, results
+from covariance_explorer.lessons.correlations import groups, results
 from covariance_explorer.lessons.outliers import verdicts
 from covariance_explorer.live.markup import button, table
 from covariance_explorer.shell.session import Session
@@ -33,18 +33,28 @@ def open_page(session: Session, text: str) -> None:
 
 
 def for_report(view: View) -> list[plot.Chart | str]:
-    """Each question that has an answer."""
+    """Each question with its answer, or the reason why it has none."""
+    if len(view.data.names) < 2:
+        return []
+    sections = {"Which columns move together?": _together, "Which links are direct?": _direct}
+    sections["How many dimensions are there?"] = _dimensions
+    if results.compared_group(view):
+        sections["Do groups differ?"] = _groups
     parts: list[plot.Chart | str] = []
-    for section in (_together, _direct, _dimensions, _groups):
-        with suppress(mv.DataError):
+    for question, section in sections.items():
+        parts.append(html("<h2>{}</h2>", question))
+        try:
             parts += section(view)
+        except mv.LimitError:  # there may be room next time
+            raise
+        except mv.DataError as error:
+            parts.append(str(error))
     return parts
 
 
 def _together(view: View) -> list[plot.Chart | str]:
     result = results.plain(view)
-    parts: list[plot.Chart | str] = [html("<h2>Which columns move together?</h2>"), f"{result.sentence()}."]
-    parts += [*result.notes, plot.correlation_map(result)]
+    parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes, plot.correlation_map(result)]
     if result.blocks:
         blocks = [(k, listing(members, most=len(members))) for k, members in enumerate(result.leaders, 1)]
         parts.append(table(["Block", "Columns"], blocks))
@@ -59,7 +69,7 @@ def _together(view: View) -> list[plot.Chart | str]:
 
 def _direct(view: View) -> list[plot.Chart | str]:
     result = results.partial(view)
-    parts: list[plot.Chart | str] = [html("<h2>Which links are direct?</h2>"), f"{result.sentence()}.", *result.notes]
+    parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes]
     links = result.links().head(MOST_REPORTED)
     if len(links):
         lines = [(f"{link.a} and {link.b}", coefficient(link.r)) for link in links.itertuples()]
@@ -69,17 +79,14 @@ def _direct(view: View) -> list[plot.Chart | str]:
 
 def _dimensions(view: View) -> list[plot.Chart | str]:
     result = results.components(view)
-    named = [dimensions.describe(result, k) for k in range(min(result.count, dimensions.MOST_COMPONENTS))]
-    return [html("<h2>How many dimensions are there?</h2>"), f"{result.sentence()}.", *named, plot.scree(result)]
+    return [result.summary(), plot.scree(result)]
 
 
 def _groups(view: View) -> list[plot.Chart | str]:
-    group = results.group_column(view.data)
-    if group is None:
-        return []
+    group = results.compared_group(view) or ""
     result = results.correlations(view.data, results.rows(view), False, group)
     found = groups.differences(view.data, result)
-    parts: list[plot.Chart | str] = [html("<h2>Do groups differ?</h2>"), f"{groups.sentence(group, result, found)}."]
+    parts: list[plot.Chart | str] = [f"{groups.sentence(group, result, found)}."]
     if len(found):
         parts.append(groups.listed(found.head(MOST_REPORTED), lambda a, b: f"{a} and {b}"))
     return parts
@@ -96,7 +103,7 @@ def script(view: View) -> list[str]:
         frame = f"mv.log_columns({frame}, {data.logged!r})"
     if left_out := (data.positions(view[verdicts.LEFT_OUT]) + 1).tolist():
         frame += f".drop({left_out})"
-    group = results.group_column(data)
+    group = results.compared_group(view)
     grouped = "" if group is None else f", groups=table.analysed[{group!r}]"
     return [
         f"columns = {frame}",

@@ -18,12 +18,12 @@ from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Tab, View
 from mvlib.plot.marks import group_name
 from mvlib.plot.one_pair import by_group
-from mvlib.plot.text import short
+from mvlib.plot.text import short, shows
 from mvlib.stats.correlation import words
 from mvlib.stats.correlation.groups import FEWEST_COMPARED, LEAST_GAP
 from mvlib.stats.correlation.words import coefficient
 
-MOST_DRAWN = 4  # groups; of more, the two that differ most are drawn
+MOST_DRAWN = 4  # groups; of more, the two that differ most surely are drawn
 PER_PAGE = 12
 NAME_LETTERS = 20
 
@@ -31,7 +31,7 @@ NAME_LETTERS = 20
 def scene(view: View) -> None:
     results.begin(view)
     data = view.data
-    group = results.group_column(data)
+    group = results.compared_group(view)
     if group is None:
         view.show(button("Open the penguins", {s.SOURCE: "penguins"}, style="main"))
         with view.attempt("No groups"):
@@ -69,6 +69,9 @@ def differences(data: Dataset, result: mv.Correlations) -> pd.DataFrame:
 
 
 def sentence(group: str, result: mv.Correlations, found: pd.DataFrame) -> str:
+    assert result.grouping is not None
+    if found.empty and np.isnan(result.grouping.p_values).all():
+        return words.not_compared(short(group, 40), FEWEST_COMPARED)
     differ, reverse, change = (int(found[kind].sum()) for kind in ("differs", "reverses", "changes"))
     return words.compared(short(group, 40), differ, reverse, change, math.comb(len(result.names), 2))
 
@@ -84,8 +87,7 @@ def _show_pair(view: View, result: mv.Correlations, found: pd.DataFrame, group: 
     labels, fits, pooled = _fits(view.data, result, group, i, j)
     drawn = _drawn(result, fits, i, j)
     chart = by_group(result, i, j, results.cloud(view, result.rows), labels, drawn)
-    if len(drawn) < len(fits):
-        chart.note += f" Of {len(fits)} groups, these two differ most surely."
+    chart.note += shows(len(drawn), len(fits), "groups")
     view.chart(chart)
 
     a, b = (short(result.names[k], 40) for k in (i, j))
@@ -122,7 +124,8 @@ def _drawn(result: mv.Correlations, fits: dict[Hashable, mv.Gaussian], i: int, j
     if len(fits) <= MOST_DRAWN or result.grouping is None:
         return fits
     ends = result.grouping.ends_of(min(i, j), max(i, j))
-    return {name: fit for name, fit in fits.items() if name in ends}
+    chosen = {name: fit for name, fit in fits.items() if name in ends}
+    return chosen if len(chosen) == 2 else dict(list(fits.items())[:MOST_DRAWN])
 
 
 @memo

@@ -17,6 +17,7 @@ from mvlib.plot.cloud import EXTREME, SAMPLE, Cloud
 from mvlib.plot.text import short
 from mvlib.stats import Rows, summaries
 from mvlib.stats.correlation import words
+from mvlib.stats.correlation.groups import BLANK
 from mvlib.stats.correlation.joint import Joint, fit_joint
 from mvlib.stats.correlation.pca import components_of
 from mvlib.typing import Floats, Ints
@@ -58,7 +59,22 @@ def group_column(data: Dataset) -> str | None:
 
 
 def group_labels(data: Dataset, rows: Rows, group: str | None) -> pd.Series | None:
-    return None if group is None else data.table.analysed[group].iloc[rows.labels - 1]
+    """None unless the rows have two groups or more."""
+    return None if group is None else _group_labels(data, rows, group)
+
+
+@memo
+def _group_labels(data: Dataset, rows: Rows, group: str) -> pd.Series | None:
+    labels = data.table.analysed[group].iloc[rows.labels - 1]
+    if labels.hasnans:
+        labels = labels.astype(object).fillna(BLANK)
+    return labels if labels.nunique() > 1 else None
+
+
+def compared_group(view: View) -> str | None:
+    """The column whose groups the last tab compares."""
+    group = group_column(view.data)
+    return None if group_labels(view.data, rows(view), group) is None else group
 
 
 def plain(view: View, *, ranks: bool = False) -> mv.Correlations:
@@ -67,10 +83,12 @@ def plain(view: View, *, ranks: bool = False) -> mv.Correlations:
 
 def _correlations(data: Dataset, rows: Rows, ranks: bool, group: str | None) -> mv.Correlations:
     groups = group_labels(data, rows, group)
-    if groups is not None and groups.nunique() < 2:
-        groups = None
-    result = mv.correlations(rows, method="spearman" if ranks else "pearson", groups=groups)
-    result.summary()  # its findings are the large part of the job, and must wait their turn with it
+    return _worked_out(mv.correlations(rows, method="spearman" if ranks else "pearson", groups=groups))
+
+
+def _worked_out[R: mv.Correlations | mv.PartialCorrelations | mv.PrincipalComponents](result: R) -> R:
+    """A result works out its findings when first asked. That is most of the job, so it must happen in the job's turn."""
+    result.summary()
     return result
 
 
@@ -88,9 +106,7 @@ def partial(view: View) -> mv.PartialCorrelations:
 
 @memo
 def _partial(data: Dataset, plain: mv.Correlations, joint: Joint) -> mv.PartialCorrelations:
-    result = mv.PartialCorrelations(plain.rows, plain, joint)
-    result.summary()
-    return result
+    return _worked_out(mv.PartialCorrelations(plain.rows, plain, joint))
 
 
 def components(view: View) -> mv.PrincipalComponents:
@@ -99,9 +115,7 @@ def components(view: View) -> mv.PrincipalComponents:
 
 @memo
 def _components(data: Dataset, joint: Joint) -> mv.PrincipalComponents:
-    result = components_of(joint)
-    result.sentence()
-    return result
+    return _worked_out(components_of(joint))
 
 
 def cloud(view: View, of: Rows, scores: Floats | None = None) -> Cloud:

@@ -18,14 +18,20 @@ LEAST_MOVE = 0.2
 LEAST_SIZE = 0.3  # of the correlation with or without the rows: a move within ±0.3 changes no conclusion
 MOST_OF_MOVE = 0.85  # the rows that are named make this share of the largest possible move
 FAR = 1e-6  # the chance that an ordinary row lies so far from the fit
+FAR_IF_FEW = 0.1  # over n³, if that is more: a fit of a few rows is so unsure that no row would be far from it
 FEWEST_IN_FIT = 5
 HANDFUL = 3  # rows, which are few in any table
 MOST_LEFT_OUT = 0.1  # of a pair's rows
 
-# How many extremes a column has: 20 or a hundredth of the rows, whichever is more, but no large share of its values.
+# A column's extremes are its 20 farthest values, or all that are remote if those are more; but no large share of it.
 FEW = 20
-FEW_SHARE = 0.01
+REMOTE = 7  # times the median distance from the middle, which is 4.7 standard deviations of Gaussian values
 MOST_SHARE = 0.15
+ROWS_FOR_MEDIAN = 5000
+
+# To save time in a large table, a pair is passed over if leaving out all its extremes hardly moves it.
+LARGE_TABLE = 5_000_000  # pairs times extremes
+HARDLY = 0.05
 
 
 class Fragile(NamedTuple):
@@ -43,74 +49,99 @@ class _Extremes(NamedTuple):
     """For each column, whether most of its values are not one and the same."""
 
 
+class _Suspects(NamedTuple):
+    """A line for each pair, and a place for each row that is extreme in one of its columns."""
+
+    positions: Ints
+    x: Floats
+    """From the mean of the pair's other rows, or 0 where no row is `present`."""
+    y: Floats
+    present: Mask
+
+    def at(self, places: tuple[Ints, Ints]) -> _Suspects:
+        return _Suspects(self.positions[places], self.x[places], self.y[places], self.present[places])
+
+
 def find_fragile(rows: Rows, r: Floats) -> dict[tuple[int, int], Fragile]:
     """By the positions of the two columns, the lower first."""
     values = rows.array()
     extremes = _extremes(values, centre(rows))
     core = moments(rows, hidden=extremes.mask)
-    found: dict[tuple[int, int], Fragile] = {}
+    tried = np.triu((core.count >= FEWEST_IN_FIT) & ~np.isnan(r), 1)
+    if tried.sum() * extremes.positions.shape[1] > LARGE_TABLE:
+        tried &= np.abs(np.nan_to_num(core.r) - r) >= HARDLY
+
+    found = {}
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        for i in range(len(r) - 1):
-            later = np.arange(i + 1, len(r))
-            others = later[(core.count[i, later] >= FEWEST_IN_FIT) & ~np.isnan(r[i, later])]
-            found |= _fragile_with(i, others, values, extremes, core, r)
+        for i in np.flatnonzero(tried.any(axis=1)).tolist():
+            others = np.flatnonzero(tried[i])
+            others, suspects = _farthest_first(_suspects(i, others, values, extremes, core), core, i, others)
+            rest = _Fit.of(core, i, others).with_later(suspects.x, suspects.y, suspects.present)
+            counts = _how_many(suspects, rest, r[i, others, None], extremes.varied[i] & extremes.varied[others, None])
+            without = rest.r()
+            for k in np.flatnonzero(counts):
+                positions = suspects.positions[k, : counts[k]].copy()
+                found[i, int(others[k])] = Fragile(float(without[k, counts[k] - 1]), positions)
     return found
 
 
 def _extremes(values: Floats, middle: Floats) -> _Extremes:
     n, p = values.shape
-    most = max(FEW, math.ceil(FEW_SHARE * n))
-    positions = np.full((p, min(most, math.ceil(MOST_SHARE * n))), -1)
     mask = np.zeros((n, p), bool, order="F")
     varied = np.zeros(p, bool)
     for j in range(p):
         distance = np.abs(values[:, j] - middle[j])
         at_middle = np.count_nonzero(distance == 0)
         distance[~np.isfinite(distance)] = 0
-        varied[j] = np.count_nonzero(distance) > at_middle
         # Values at the middle are not counted, so that the rare answers of a yes/no column are not all extremes.
-        count = min(most, math.ceil(MOST_SHARE * np.count_nonzero(distance)))
-        farthest = np.argpartition(-distance, count)[:count]
-        positions[j, :count] = farthest
-        mask[farthest, j] = True
+        apart = distance[distance > 0]
+        if len(apart) == 0:
+            continue
+        varied[j] = len(apart) > at_middle
+        typical = np.median(apart[:: 1 + len(apart) // ROWS_FOR_MEDIAN])
+        remote = np.count_nonzero(apart > REMOTE * typical)
+        count = min(max(FEW, remote), math.ceil(MOST_SHARE * len(apart)))
+        mask[np.argpartition(distance, n - count)[n - count :], j] = True
+    counts = mask.sum(axis=0)
+    positions = np.full((p, counts.max()), -1)
+    for j, count in enumerate(counts):
+        positions[j, :count] = np.flatnonzero(mask[:, j])
     return _Extremes(positions, mask, varied)
 
 
-def _fragile_with(
-    i: int, others: Ints, values: Floats, extremes: _Extremes, core: Moments, r: Floats
-) -> dict[tuple[int, int], Fragile]:
-    """The pairs of column `i` with each of the `others`. Arrays have a line for each pair, and a place for each row."""
+def _suspects(i: int, others: Ints, values: Floats, extremes: _Extremes, core: Moments) -> _Suspects:
+    """For the pairs of column `i` with each of the `others`."""
+    mine = extremes.positions[i][extremes.positions[i] >= 0]
     theirs = extremes.positions[others]
+    theirs = theirs[:, (theirs >= 0).any(axis=0)]
     theirs = np.where(extremes.mask[theirs, i], -1, theirs)  # a row that is extreme in both counts once
-    at = np.hstack([np.broadcast_to(extremes.positions[i], theirs.shape), theirs])
+    at = np.hstack([np.broadcast_to(mine, (len(others), len(mine))), theirs])
     x = values[at, i] - core.mean[i, others, None]
     y = values[at, others[:, None]] - core.mean[others, i, None]
     present = (at >= 0) & np.isfinite(x + y)
-    x, y = np.where(present, x, 0), np.where(present, y, 0)
+    return _Suspects(at, np.where(present, x, 0), np.where(present, y, 0), present)
 
+
+def _farthest_first(suspects: _Suspects, core: Moments, i: int, others: Ints) -> tuple[Ints, _Suspects]:
+    """Those of the `others` whose pair has a far row, and their suspects in order."""
     fit = _Fit.of(core, i, others)
-    distance = fit.distances(x, y)
-    suspect = (distance > fit.limit()).any(axis=1)
-    others = others[suspect]
-    order = np.argsort(-distance[suspect], axis=1, kind="stable")
-    sorted_suspects = np.flatnonzero(suspect)[:, None], order
-    at, x, y, present = at[sorted_suspects], x[sorted_suspects], y[sorted_suspects], present[sorted_suspects]
+    distance = fit.distances(suspects.x, suspects.y)
+    kept = np.flatnonzero((distance > fit.limit()).any(axis=1))
+    order = np.argsort(-distance[kept], axis=1, kind="stable")
+    return others[kept], suspects.at((kept[:, None], order))
 
-    rest = _Fit.of(core, i, others).with_later(x, y, present)
-    without, whole = rest.r(), r[i, others, None]
-    far = present & (rest.distances(x, y) > rest.limit())
+
+def _how_many(suspects: _Suspects, rest: _Fit, whole: Floats, varied: Mask) -> Ints:
+    """On how many of its first suspects each pair rests, or 0. At each place, `rest` is the fit without those so far."""
+    without = rest.r()
+    left_out = np.arange(1, without.shape[1] + 1)
+    far = suspects.present & (rest.distances(suspects.x, suspects.y) > rest.limit())
     matters = np.fmax(np.abs(without), np.abs(whole)) >= LEAST_SIZE
-    left_out = np.arange(1, at.shape[1] + 1)
     # In a yes/no column every rare answer is far from the rest, and leaving them all out would prove nothing.
-    varied = extremes.varied[i] & extremes.varied[others, None]
     few = (left_out <= HANDFUL) | (varied & (left_out <= MOST_LEFT_OUT * (rest.n + left_out)))
     move = np.where(far & matters & few, np.abs(np.nan_to_num(without) - whole), 0)
     enough = move >= np.maximum(MOST_OF_MOVE * move.max(axis=1, keepdims=True), LEAST_MOVE)
-    last = enough.argmax(axis=1)
-    return {
-        (i, int(others[k])): Fragile(float(without[k, last[k]]), at[k, : last[k] + 1].copy())
-        for k in np.flatnonzero(enough.any(axis=1))
-    }
+    return np.where(enough.any(axis=1), enough.argmax(axis=1) + 1, 0)
 
 
 class _Fit(NamedTuple):
@@ -163,4 +194,5 @@ class _Fit(NamedTuple):
     def limit(self) -> Floats:
         """The F limit on T² for a new row, which has a closed form in two columns."""
         n = self.n
-        return (n**2 - 1) / n * (FAR ** (-2 / (n - 2)) - 1)
+        chance = np.maximum(FAR, FAR_IF_FEW / n**3)
+        return (n**2 - 1) / n * (chance ** (-2 / (n - 2)) - 1)

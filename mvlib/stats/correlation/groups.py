@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from mvlib.errors import DataError
-from mvlib.stats._core import Rows
+from mvlib.stats._core import Rows, group_codes
 from mvlib.stats.correlation import inference
 from mvlib.stats.correlation.pairwise import Moments, moments, pooled
 from mvlib.stats.correlation.ranks import rank_moments, ranked
-from mvlib.typing import Floats, Ints, Mask
+from mvlib.typing import Data, Floats, Ints, Mask
 
+BLANK = "(blank)"
 MOST_GROUPS = 100
-FEWEST_COMPARED = 10  # rows of a group, for its own correlation to be compared
+FEWEST_COMPARED = 8  # rows of a group, for its own correlation to be compared
 LEAST_GAP = 0.2  # between two groups' correlations
 LEAST_CHANGE = 0.3  # from the correlation of all rows to that within groups
 LEAST_REVERSED = 0.1  # the size of both, if they have opposite signs
@@ -28,37 +30,40 @@ MOST_RANKED = 50_000  # rows; a sample of this size confirms any finding that is
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Correlations over all rows and by group. Arrays have a place for each pair, and `r` a line for each group."""
+    """Correlations over all rows and by group. Arrays have a place for each pair, and some a line for each group."""
 
     overall: Floats
     overall_freedom: Floats
     within: Moments
     r: Floats
-    count: Floats
+    weights: NDArray[np.int32]
+    """The inverse variance of each group's Fisher z, or 0 if it is not compared."""
 
     @classmethod
     def of(cls, rows: Rows, codes: Ints, groups: int, measure: Callable[[Rows], Moments]) -> Split:
         pairs = np.triu_indices(rows.shape[1], 1)
-        whole = measure(rows if (codes >= 0).all() else rows.take(codes >= 0))
+        whole = measure(rows)
         within = Moments(*np.zeros((5, *whole.count.shape)))
-        r, count = np.empty((2, groups, len(pairs[0])))
+        r = np.empty((groups, len(pairs[0])))
+        weights = np.empty(r.shape, np.int32)
         for code in range(groups):
             own = measure(rows.take(np.flatnonzero(codes == code)))
-            r[code], count[code] = own.r[pairs], own.count[pairs]
+            r[code], count = own.r[pairs], own.count[pairs]
+            weights[code] = np.where((count >= FEWEST_COMPARED) & ~np.isnan(r[code]), count - 3, 0)
             within = pooled(within, own)
-        return cls(whole.r[pairs], whole.freedom[pairs], within, r, count)
+        return cls(whole.r[pairs], whole.freedom[pairs], within, r, weights)
 
     @cached_property
     def r_within(self) -> Floats:
         return self._of_pairs(self.within.r)
 
     @cached_property
-    def change(self) -> Floats:
+    def shift(self) -> Floats:
         """From all rows to within groups, or 0 if random groups could have made it."""
-        change = np.nan_to_num(self.r_within - self.overall)
+        shift = np.nan_to_num(self.r_within - self.overall)
         freedom = np.maximum(self._of_pairs(self.within.freedom), 1)
         chance = np.sqrt(1 / freedom - 1 / np.maximum(self.overall_freedom, 1))
-        return np.where(np.abs(change) > STANDARD_ERRORS * chance, change, 0)
+        return np.where(np.abs(shift) > STANDARD_ERRORS * chance, shift, 0)
 
     @cached_property
     def reverses(self) -> Mask:
@@ -69,12 +74,6 @@ class Split:
         within = inference.discoveries(inference.p_values(self.r_within, self._of_pairs(self.within.freedom)))
         return opposite & large & overall & within
 
-    @cached_property
-    def weights(self) -> Floats:
-        """The inverse variance of each group's Fisher z, or 0 if it is not compared."""
-        return np.where((self.count >= FEWEST_COMPARED) & ~np.isnan(self.r), self.count - 3, 0)
-
-    @cached_property
     def departures(self) -> Floats:
         """How many standard errors each group's Fisher z is from their weighted mean."""
         return self._from_mean(inference.fisher_z(self.r)) * np.sqrt(self.weights)
@@ -89,7 +88,7 @@ class Split:
         """Of the χ² test that all groups have one correlation. NaN unless there are two to compare."""
         compared = np.count_nonzero(self.weights, axis=0)
         freedom = np.where(compared > 1, compared - 1, np.nan)
-        return special.chdtrc(freedom, (self.departures**2).sum(axis=0) / inflation)
+        return special.chdtrc(freedom, (self.departures() ** 2).sum(axis=0) / inflation)
 
     def _from_mean(self, values: Floats) -> Floats:
         known = np.nan_to_num(values)
@@ -109,10 +108,17 @@ class Grouping:
     ranks: bool
     """Whether the correlations are Spearman's."""
 
-    def __post_init__(self) -> None:
-        if not 2 <= len(self.labels) <= MOST_GROUPS:
-            count = len(self.labels)
+    @classmethod
+    def of(cls, rows: Rows, groups: Data, *, ranks: bool) -> Grouping:
+        """Rows without a label form a group too, so that the groups together are the whole table."""
+        codes, labels = group_codes(groups, rows)
+        if (codes < 0).any():
+            codes = np.where(codes < 0, len(labels), codes)
+            labels = [*labels, BLANK]
+        if not 2 <= len(labels) <= MOST_GROUPS:
+            count = len(labels)
             raise DataError(f"The number of groups is {count:,}; choose a column with 2 to {MOST_GROUPS} values.")
+        return cls(rows, codes, labels, ranks)
 
     @cached_property
     def split(self) -> Split:
@@ -122,11 +128,11 @@ class Grouping:
     @cached_property
     def changes(self) -> Mask:
         """Whether the correlation within groups is plainly not that of all the rows."""
-        change = self.split.change
-        large = np.abs(change) >= LEAST_CHANGE
+        shift = self.split.shift
+        large = np.abs(shift) >= LEAST_CHANGE
         if not (large.any() or self.reverses.any()):  # which spares ranking the table
             return large
-        confirmed = self._of_ranks.change * np.sign(change) >= LEAST_CHANGE / 2
+        confirmed = self._of_ranks.shift * np.sign(shift) >= LEAST_CHANGE / 2
         return (large & confirmed) | self.reverses
 
     @cached_property
@@ -146,7 +152,8 @@ class Grouping:
     @cached_property
     def ends(self) -> tuple[Ints, Ints]:
         """The groups that are most surely below the others, and most surely above."""
-        return self.split.departures.argmin(axis=0), self.split.departures.argmax(axis=0)
+        departures = self.split.departures()
+        return departures.argmin(axis=0), departures.argmax(axis=0)
 
     def ends_of(self, i: int, j: int) -> list[Hashable]:
         """The labels of those two groups, for the columns at positions i < j."""

@@ -19,6 +19,7 @@ from mvlib.stats.covariance.shrinkage import fit_shrunk
 from mvlib.typing import Floats, Ints
 
 ROWS_A_COLUMN = 2  # with fewer, the matrix is shrunk before it is inverted
+INFORMATIVE_ROWS_A_COLUMN = 1.7  # the same, once blanks are allowed for
 LEAST_SHRINKAGE = 0.01
 SPARE_VALUES = (
     5  # a column needs this many more values than there are columns, or the others would predict it by chance
@@ -31,6 +32,8 @@ MOST_STEPS = 200
 FEWEST_STEPS = 5
 MOST_WORK = 2e11  # multiplications, over all steps
 CELLS_AT_ONCE = 500_000
+MOST_WEIGHED_ROWS = 20_000
+ALMOST_ALL = 1 - 1e-9  # a share whose complement has a logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def fit_joint(rows: Rows) -> Joint:
     spread = np.sqrt(np.maximum(scatter.diagonal(), 0))
     std = spread / np.sqrt(n - 1)
     used, left_out, few_rows = _usable(rows, np.full(p, n), np.where(std > 2 * EPSILON * np.abs(mean), std, 0))
-    corr = _normalised(scatter if len(used) == p else scatter[np.ix_(used, used)])
+    corr = normalised(scatter if len(used) == p else scatter[np.ix_(used, used)])
     return Joint(rows, used, mean[used], std[used], corr, n, False, few_rows, left_out)
 
 
@@ -124,13 +127,19 @@ def _fit_incomplete(rows: Rows) -> Joint:
         )
         found += (Note(text, "incomplete rows", rows=rows.labels[empty]),)
 
-    location, cov, settled = _expectation_maximisation(z, _shrinkage(z) if few_rows else 0)
+    if not few_rows:
+        location, cov, settled = _expectation_maximisation(z, 0)
+        # With few complete rows, EM can fill in the blanks so as to make unrelated columns fit each other exactly.
+        informative = informative_rows(Rows(z), np.arange(len(used)), _inverse(cov, 0))
+        few_rows = bool(np.median(informative.diagonal()) < INFORMATIVE_ROWS_A_COLUMN * len(used))
+    if few_rows:
+        location, cov, settled = _expectation_maximisation(z, _shrinkage(z))
     if not settled:
         found += (Note("So many cells are blank that the fit had not settled. Leave out the emptiest columns."),)
     n = len(z)
     spread = np.sqrt(cov.diagonal() * n / (n - 1))
     has_blanks = not np.isfinite(z).all()
-    return Joint(rows, used, mean + std * location, std * spread, _normalised(cov), n, has_blanks, few_rows, found)
+    return Joint(rows, used, mean + std * location, std * spread, normalised(cov), n, has_blanks, few_rows, found)
 
 
 def _expectation_maximisation(z: Floats, shrinkage: float) -> tuple[Floats, Floats, bool]:
@@ -164,6 +173,18 @@ def _expectation_maximisation(z: Floats, shrinkage: float) -> tuple[Floats, Floa
     return location, cov, bool(moved < 10 * TOLERANCE)
 
 
+def informative_rows(rows: Rows, columns: Ints, precision: Floats) -> Floats:
+    """How many complete rows would say as much about each partial correlation of the `columns`.
+
+    Where two columns have partial correlation ρ, a blank in one costs the other ρ² of that row's information.
+    """
+    some = rows.take(slice(None, None, 1 + rows.shape[0] // MOST_WEIGHED_ROWS))
+    gaps = ~np.isfinite(some.array()[:, columns])
+    lost = np.minimum(normalised(precision) ** 2, ALMOST_ALL)
+    information = np.exp(gaps @ np.log1p(-lost))
+    return information.T @ information * rows.shape[0] / some.shape[0]
+
+
 def _places(rows: Rows) -> list[slice]:
     n, p = rows.shape
     size = CELLS_AT_ONCE // p
@@ -178,11 +199,19 @@ def _shrinkage(z: Floats) -> float:
 
 
 def _inverse(cov: Floats, shrinkage: float) -> Floats:
-    inverse = np.linalg.inv((1 - shrinkage) * cov + np.diag((shrinkage + RIDGE) * cov.diagonal()))
+    return symmetric_inverse(shrunk(cov, shrinkage + RIDGE))
+
+
+def shrunk(cov: Floats, share: float) -> Floats:
+    return (1 - share) * cov + share * np.diag(cov.diagonal())
+
+
+def symmetric_inverse(square: Floats) -> Floats:
+    inverse = np.linalg.inv(square)
     return (inverse + inverse.T) / 2
 
 
-def _normalised(cov: Floats) -> Floats:
+def normalised(cov: Floats) -> Floats:
     scale = 1 / np.sqrt(cov.diagonal())
     corr = cov * scale * scale[:, None]
     np.fill_diagonal(corr, 1)

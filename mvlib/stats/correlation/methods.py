@@ -5,7 +5,7 @@ from typing import Literal, overload
 import numpy as np
 
 from mvlib.errors import DataError
-from mvlib.stats._core import Rows, group_codes
+from mvlib.stats._core import Rows
 from mvlib.stats.correlation.groups import Grouping
 from mvlib.stats.correlation.joint import fit_joint
 from mvlib.stats.correlation.pairwise import moments
@@ -34,7 +34,8 @@ def correlations(data: Data, *, method: str = "pearson", groups: Data = None) ->
     Parameters:
         data: 2 to 500 columns of numbers. A pair uses every row that has both values.
         method: "pearson"; "spearman", of the ranks; or "partial", with all the other columns held fixed.
-        groups: One label a row, to compare the correlations within groups. Not for partial correlations.
+        groups: One label a row, to compare the correlations within groups. Rows without one form a group of their own.
+            Not for partial correlations.
     Returns:
         `Correlations`, or `PartialCorrelations`.
     References:
@@ -58,6 +59,6 @@ def correlations(data: Data, *, method: str = "pearson", groups: Data = None) ->
     defined = ~np.isnan(found.r)
     if defined.sum() == defined.trace():
         raise DataError("No two columns vary over three rows that they share. Choose other columns, or add rows.")
-    grouping = None if groups is None else Grouping(rows, *group_codes(groups, rows), ranks=ranks is not None)
+    grouping = None if groups is None else Grouping.of(rows, groups, ranks=ranks is not None)
     plain = Correlations(rows, ranks, found, grouping)
     return PartialCorrelations(rows, plain, fit_joint(rows)) if method == "partial" else plain

@@ -13,8 +13,9 @@ from mvlib.notes import Note
 from mvlib.stats._core import Rows, frozen
 from mvlib.stats.correlation import inference, words
 from mvlib.stats.correlation.blocks import Arrangement
-from mvlib.stats.correlation.joint import Joint
+from mvlib.stats.correlation.joint import Joint, informative_rows, normalised, shrunk, symmetric_inverse
 from mvlib.stats.correlation.pairs import PairMatrix
+from mvlib.stats.correlation.pairwise import FEWEST_ROWS
 from mvlib.stats.correlation.plain import Correlations
 from mvlib.typing import Floats, Ints, Mask
 
@@ -23,8 +24,6 @@ LEAST_WEIGHT = 1e-2  # of a column that takes part in such a relation
 LATER_FIRST = 1e-3  # of two copies, the later is set aside
 TOTAL_FIRST = 100  # times the preference for setting aside any other column
 MOST_PREDICTORS = 3
-MOST_WEIGHED_ROWS = 20_000
-ALMOST_ALL = 1 - 1e-9  # a share whose complement has a logarithm
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,10 +36,9 @@ class PartialCorrelations(PairMatrix):
 
     @cached_property
     def r(self) -> Floats:
-        scale = 1 / np.sqrt(self._precision.diagonal())
-        partial = -self._precision * scale * scale[:, None]
-        np.fill_diagonal(partial, 1)
-        return frozen(self._in_place(partial.clip(-1, 1)))
+        partial = self._in_place(2 * np.eye(len(self._kept)) - normalised(self._precision))
+        partial[self.counts < FEWEST_ROWS] = np.nan
+        return frozen(partial.clip(-1, 1))
 
     @property
     def counts(self) -> Ints:
@@ -52,13 +50,26 @@ class PartialCorrelations(PairMatrix):
 
     @property
     def tested(self) -> bool:
-        """With fewer than two rows a column, the correlations are shrunk, and have no tests or intervals."""
+        """With about two rows a column or fewer, the correlations are shrunk, and have no tests or intervals."""
         return not self.joint.few_rows
 
     @cached_property
     def direct(self) -> Mask:
-        """Which partial correlations are surely not zero, at a false discovery rate of 5%."""
+        """Which partial correlations are surely not zero.
+
+        Each gets a t-test, on the rows that inform it less the columns held fixed. Those that survive a false discovery
+        rate of 5% are the direct links.
+        """
         return self._discoveries()
+
+    @cached_property
+    def testable(self) -> Mask:
+        """Which pairs have a partial correlation, and enough rows to test it."""
+        return frozen(~np.isnan(self.r) & (self._freedom > 1) & ~np.eye(len(self.r), dtype=bool))
+
+    def faded(self, share: float) -> Floats:
+        """The matrix, this share of the way from the plain correlations to the partial ones."""
+        return self.plain.r if share == 0 else (1 - share) * self.plain.r + share * self.r
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -71,8 +82,10 @@ class PartialCorrelations(PairMatrix):
 
     def sentence(self) -> str:
         if not self.tested:
-            return words.untested(self.joint.n, len(self.joint.used))
-        correlated = self.plain.correlated & ~np.isnan(self.r)
+            return words.untested(self.joint.n, len(self.joint.used), blanks=self.joint.has_blanks)
+        if not self.testable.any():
+            return "No pair is left whose direct link could be tested"
+        correlated = self.plain.correlated & self.testable
         masks = correlated, correlated & self.direct, ~correlated & self.direct
         return words.linked(*(int(np.triu(mask).sum()) for mask in masks))
 
@@ -145,13 +158,11 @@ class PartialCorrelations(PairMatrix):
 
     @cached_property
     def _corr(self) -> Floats:
-        shrinkage = self.joint.shrinkage
-        return (1 - shrinkage) * self.joint.corr[np.ix_(self._kept, self._kept)] + shrinkage * np.eye(len(self._kept))
+        return shrunk(self.joint.corr[np.ix_(self._kept, self._kept)], self.joint.shrinkage)
 
     @cached_property
     def _precision(self) -> Floats:
-        inverse = np.linalg.inv(self._corr)
-        return (inverse + inverse.T) / 2
+        return symmetric_inverse(self._corr)
 
     @cached_property
     def _sources(self) -> dict[int, list[Hashable]]:
@@ -167,18 +178,10 @@ class PartialCorrelations(PairMatrix):
         """The rows that inform each pair, less the mean and the slopes on the other columns."""
         if not self.tested:
             return np.full(self.r.shape, np.nan)
-        return self._in_place(self._informative_rows()) - (len(self._kept) - 1)
-
-    def _informative_rows(self) -> Floats:
-        """Where two columns have partial correlation ρ, a blank in one costs the other ρ² of that row's information."""
-        pairs = np.ix_(self._fitted, self._fitted)
-        if not self.joint.has_blanks:
-            return self.counts[pairs].astype(float)
-        some = self.rows.take(slice(None, None, 1 + self.rows.shape[0] // MOST_WEIGHED_ROWS))
-        gaps = ~np.isfinite(some.array()[:, self._fitted])
-        lost = np.minimum(self.r[pairs] ** 2, ALMOST_ALL)
-        information = np.exp(gaps @ np.log1p(-lost))
-        return information.T @ information * self.rows.shape[0] / some.shape[0]
+        rows = self.counts.astype(float)
+        if self.joint.has_blanks:
+            rows = self._in_place(informative_rows(self.rows, self._fitted, self._precision))
+        return rows - (len(self._kept) - 1)
 
     def _in_place(self, square: Floats) -> Floats:
         """A matrix of the fitted columns, within one of all the columns."""
@@ -195,7 +198,11 @@ class PartialCorrelations(PairMatrix):
 
 
 def _independent(corr: Floats) -> Ints:
-    """The columns that are left when one is set aside from each exact relation: a total if it has one, not a part."""
+    """The columns that are left when one is set aside from each exact relation.
+
+    A relation is a set of weights under which the z-scores add up to zero, and pivoted QR picks a heavy column from
+    each. In total − a − b = 0 one weight has a sign of its own, and that column is preferred; of two copies, the later.
+    """
     values, vectors = np.linalg.eigh(corr)
     relations = vectors[:, values < EXACT].T
     if len(relations) == 0:
@@ -206,8 +213,9 @@ def _independent(corr: Floats) -> Ints:
 
     preference = 1 + LATER_FIRST * np.linspace(0, 1, len(corr))
     separate = np.linalg.solve(relations[:, pivots(preference)[: len(relations)]], relations)
-    for weights in (*separate, *-separate):
-        alone, others = weights > LEAST_WEIGHT, weights < -LEAST_WEIGHT
-        if alone.sum() == 1 and others.sum() > 1:
-            preference[alone] = TOTAL_FIRST
+    for weights in separate:
+        positive, negative = weights > LEAST_WEIGHT, weights < -LEAST_WEIGHT
+        fewer, more = sorted([positive, negative], key=np.count_nonzero)
+        if fewer.sum() == 1 and more.sum() > 1:
+            preference[fewer] = TOTAL_FIRST
     return np.sort(pivots(preference)[len(relations) :])

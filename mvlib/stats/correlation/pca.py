@@ -6,19 +6,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mvlib import progress
 from mvlib.errors import DataError
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, frozen, matrix, points, vector
+from mvlib.stats.correlation import words
 from mvlib.stats.correlation.joint import Joint, fit_joint
-from mvlib.typing import Data, Floats, Labelled, Mask, Names
+from mvlib.stats.correlation.noise import noise_line
+from mvlib.typing import Data, Floats, Labelled, Names
 from mvlib.width import check_variables
 
-NOISE_QUANTILE = 0.95
-MOST_SHUFFLES = 200
-FEWEST_SHUFFLES = 20  # for a large table, whose noise hardly varies
-SHUFFLED_CELLS = 10_000_000  # over all shuffles
-MOST_SHUFFLED_ROWS = 5000
+MOST_DESCRIBED = 8  # components
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +87,8 @@ class PrincipalComponents(Result):
         >>> mv.pca(iris).project(iris.data.loc[[1]], 2).round(2).to_numpy().tolist()
         [[-2.26, 0.48]]
         """
+        if count is not None and count < 1:
+            raise DataError(f"`count` must be 1 or more, not {count}.")
         joint = self.joint
         rows = points(data, joint.rows.columns, joint.rows.shape[1])[0]
         weights = self.eigenvectors[:, :count]
@@ -117,9 +116,18 @@ class PrincipalComponents(Result):
             return f"One dimension stands above noise. It holds {share:.0%} of the variance of {columns} columns"
         return f"{count} dimensions stand above noise. They hold {share:.0%} of the variance of {columns} columns"
 
+    def summary(self) -> str:
+        """The count, and what each of those components follows."""
+        named = [self.describe(k) for k in range(min(self.count, MOST_DESCRIBED))]
+        return " ".join([f"{self.sentence()}.", *named])
+
+    def describe(self, k: int) -> str:
+        """The component at this position, named by the columns that follow it most."""
+        return words.component(self.components[k], self.names, self.eigenvectors[:, k])
+
     @cached_property
     def _noise(self) -> Floats:
-        return frozen(_noise_line(self.joint)[: len(self.eigenvalues)])
+        return frozen(noise_line(self.joint)[: len(self.eigenvalues)])
 
     def _per_component(self, values: Floats, name: str) -> Labelled:
         return vector(values, self.components if self.joint.rows.labelled else None, name)
@@ -129,7 +137,7 @@ class PrincipalComponents(Result):
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         table = pd.DataFrame({"variance": self.variance, "share": self.share, "noise": self.noise}, self.components)
-        return " ".join([f"{self.sentence()}.", *self.notes]), table.head(self.count + 2).round(3)
+        return " ".join([self.summary(), *self.notes]), table.head(self.count + 2).round(3)
 
 
 def pca(data: Data) -> PrincipalComponents:
@@ -160,41 +168,3 @@ def components_of(joint: Joint) -> PrincipalComponents:
     largest = np.abs(vectors).round(9).argmax(axis=0)  # rounded, so that a tie falls the same way on every machine
     signs = np.sign(vectors[largest, np.arange(count)])
     return PrincipalComponents(joint, np.maximum(values, 0), vectors * signs)
-
-
-def _noise_line(joint: Joint) -> Floats:
-    """Shuffling a column keeps its values and its number of blanks, and breaks its links to the others."""
-    rng = np.random.default_rng(0)
-    rows = joint.rows
-    if rows.shape[0] > MOST_SHUFFLED_ROWS:
-        rows = rows.take(np.sort(rng.choice(rows.shape[0], MOST_SHUFFLED_ROWS, replace=False)))
-    values = rows.array()[:, joint.used]
-    values = values[np.isfinite(values).any(axis=1)]
-    known = np.isfinite(values)
-    counts = np.maximum(known.sum(axis=0), 1)
-    offsets = np.where(known, values - joint.mean, 0)
-    offsets = np.where(known, offsets - offsets.sum(axis=0) / counts, 0)
-    lengths = np.linalg.norm(offsets, axis=0)
-    columns = np.ascontiguousarray((offsets / np.where(lengths > 0, lengths, 1)).T)
-
-    scale = _chance_scale(known, joint)
-    shuffles = int(np.clip(SHUFFLED_CELLS / columns.size, FEWEST_SHUFFLES, MOST_SHUFFLES))
-    eigenvalues = np.empty((shuffles, len(columns)))
-    for k in range(shuffles):
-        progress.report(f"Measuring noise: shuffle {k + 1} of {shuffles}")
-        rng.permuted(columns, axis=1, out=columns)
-        corr = columns @ columns.T * scale
-        np.fill_diagonal(corr, 1)
-        eigenvalues[k] = np.linalg.eigvalsh(corr)[::-1]
-    return np.maximum(np.quantile(eigenvalues, NOISE_QUANTILE, axis=0), 0)
-
-
-def _chance_scale(known: Mask, joint: Joint) -> Floats:
-    """The size of the fit's chance correlations, over that of a sample's with its blanks at the mean."""
-    n, p = known.shape
-    of_sample = n / joint.n
-    of_shared_rows = n / np.maximum(known.T.astype(float) @ known, 1)
-    # EM predicts each blank from the other columns, and so repeats some of their noise. This matches simulations.
-    blank = 1 - known.mean()
-    of_em = 1 if joint.few_rows else 1 + 2 * blank * p / max(joint.n * (1 - blank) - p, p)
-    return np.sqrt(of_sample * of_shared_rows * of_em)

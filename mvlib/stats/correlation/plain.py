@@ -10,7 +10,7 @@ import pandas as pd
 
 from mvlib import notes
 from mvlib.errors import DataError
-from mvlib.notes import Note, listing
+from mvlib.notes import Note
 from mvlib.stats._core import Rows, frozen
 from mvlib.stats.correlation import inference, words
 from mvlib.stats.correlation.blocks import Arrangement, arrange
@@ -79,9 +79,6 @@ class Correlations(PairMatrix):
         used = self.counts[~np.isnan(self.r)]
         if used.min() < self.rows.shape[0]:
             found.append(Note(words.rows_used(int(used.min()), int(used.max()), self.rows.shape[0])))
-        if self.grouping and (self.grouping.codes < 0).any():
-            without = self.rows.labels[self.grouping.codes < 0]
-            found.append(Note(f"These rows have no group, and are not compared: {listing(without)}.", rows=without))
         return tuple(found)
 
     def interval(self, i: Any, j: Any) -> tuple[Floats, Floats]:

@@ -108,12 +108,16 @@ def linked(correlated: int, direct: int, hidden: int) -> str:
     return f"Of {correlated:,} correlated pairs, {direct:,} are linked directly"
 
 
-def untested(rows: int, columns: int) -> str:
+def untested(rows: int, columns: int, *, blanks: bool) -> str:
+    if blanks:
+        return (
+            f"With {columns:,} columns, {rows:,} rows and some blanks, direct links are estimated, and cannot be tested"
+        )
     return f"With {columns:,} columns and only {rows:,} rows, direct links are estimated, and cannot be tested"
 
 
 def shrunk(share: float) -> str:
-    return f"With fewer than two rows a column, the correlations were first pulled {share:.0%} of the way to zero."
+    return f"With so few rows a column, the correlations were first pulled {share:.0%} of the way to zero."
 
 
 def set_aside(column: Hashable, sources: Sequence[Hashable]) -> str:
@@ -135,6 +139,10 @@ def compared(column: Hashable, differ: int, reverse: int, change: int, pairs: in
     if change:
         return f"The groups of {column} have much the same correlations, but pooling them changes {change:,}"
     return f"No correlation plainly differs between the groups of {column}"
+
+
+def not_compared(column: Hashable, fewest: int) -> str:
+    return f"The groups of {column} are too small to compare: two of them need {fewest} rows each"
 
 
 def also_differ(count: int) -> str:
