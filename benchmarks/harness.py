@@ -20,7 +20,7 @@ SIZES = [(100, 3), (10_000, 10), (1_000_000, 20), (50, 200)]
 def drag(
     page: Page, start: tuple[float, float], reach: tuple[float, float], seconds: float, *, pressed: bool = True
 ) -> tuple[int, float]:
-    """Swing the pointer to and fro, and leave it down if it is `pressed`. Gives the frames painted meanwhile, and the time taken."""
+    """Swing the pointer to and fro, and leave it down if `pressed`. Gives the frames painted, and the time taken."""
     page.mouse.move(*start)
     if pressed:
         page.mouse.down()

@@ -21,6 +21,7 @@ from mvlib.stats.time_order import follow_one_another
 from mvlib.typing import Floats, Ints, Mask
 
 NONE = "(none)"
+MOST_LIKELY_LEVELS = 3
 
 
 class Dataset:
@@ -72,6 +73,16 @@ class Dataset:
         if self._group in self.table.categories:
             return self._group
         return next((name for name in self.table.categories if name not in self.table.numeric), None)
+
+    @cached_property
+    def likely_group(self) -> str | None:
+        """The group column; or, unless the user chose none, a column of numbers that has only two or three values."""
+        if self.group or self.recipe or self._group == NONE:
+            return self.group
+        levels = {name: self.table.analysed[name].nunique() for name in self.table.categories}
+        return min(
+            (name for name in levels if levels[name] <= MOST_LIKELY_LEVELS), key=levels.__getitem__, default=None
+        )
 
     @cached_property
     def shifts(self) -> pd.DataFrame:

@@ -105,7 +105,8 @@ def card(view: View, tab: Tab[Any], questions: Sequence[Question[Any]]) -> Marku
     question = questions[number - 1]
     if revealed:
         middle = _outcome(question, guess)
-        onward = button("Next question", "ask", number % len(questions) + 1, style="main")
+        label = "Next question" if len(questions) > 1 else "Ask again"
+        onward = button(label, "ask", number % len(questions) + 1, style="main")
     else:
         view.used.add(QUESTION)  # a link carries a question only until it is revealed
         options = (button(option, {GUESS: k}, pressed=k == guess) for k, option in enumerate(question.options, 1))

@@ -16,9 +16,10 @@ from mvlib.stats.outliers.result import Outliers, is_flagged
 from mvlib.typing import Data, Floats
 
 FEWEST_IN_SCREE = 12
-MOST_ARROWS = 12
+MOST_ARROWS = 10
 SHORTEST_ARROW = 0.25  # a column's correlation with the plane
-ARROW_REACH = 2.8  # standard deviations of the first score, for a correlation of 1
+ARROW_REACH = 3.2  # standard deviations of the first score, for a correlation of 1
+ROOM_FOR_NAMES = 1.9  # times the reach of the lines across the chart
 NAME_LETTERS = 24
 GROUP_LETTERS = 72  # for the names of all groups
 
@@ -90,7 +91,7 @@ def biplot(
     note = "Each line points to where its column is high." + shows(len(chosen), len(loadings), "columns")
     if cloud.flagged is not None and cloud.flagged.any():
         note += " × is a flagged row."
-    axes = axis(titles[0], span(x, 1.3 * tips[:, 0])), axis(titles[1], span(y, 1.2 * tips[:, 1]))
+    axes = axis(titles[0], span(x, ROOM_FOR_NAMES * tips[:, 0])), axis(titles[1], span(y, 1.2 * tips[:, 1]))
     chart = plane("Biplot", cloud.note(note, pair=False), *axes, hold=False)
     if groups is None:
         chart.add(cloud.points(x, y))
@@ -124,7 +125,9 @@ def _add_groups(chart: Chart, cloud: Cloud, x: Floats, y: Floats, member_of: pd.
     for k, name in enumerate(shown):
         colour, symbol = style.GROUP_COLOURS[k], style.GROUP_SYMBOLS[k % len(style.GROUP_SYMBOLS)]
         chart.add(cloud.points(x, y, member_of.isin([name]).to_numpy(), colour, symbol))
-        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(member_of, name), GROUP_LETTERS // len(shown))}"] = colour
+        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(member_of.name, name), GROUP_LETTERS // len(shown))}"] = (
+            colour
+        )
     marks.add_key(chart, key, room=0.06)
     if len(shown) < np.count_nonzero(sizes):
         chart.note += " Smaller groups are grey."

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mvlib.plot import style
 from mvlib.plot.chart import Chart, Spec
@@ -93,11 +92,11 @@ def add_key(chart: Chart, colours: Mapping[str, str], *, room: float) -> None:
         chart.add(label(x, top + room * (top - bottom) / 2, text, colour, "middle center"))
 
 
-def group_name(groups: pd.Series, label: object) -> str:
-    """A group that is only a number also gets the name of its column."""
-    if isinstance(label, str) or groups.name is None:
+def group_name(column: object, label: object) -> str:
+    """A group that is only a number also gets the name of its column, if that has one."""
+    if isinstance(label, str) or column is None:
         return str(label)
-    return f"{groups.name} {label:g}" if isinstance(label, float) else f"{groups.name} {label}"
+    return f"{column} {label:g}" if isinstance(label, float) else f"{column} {label}"
 
 
 def on(suffix: int | str, *traces: Spec) -> list[Spec]:

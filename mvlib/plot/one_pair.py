@@ -16,7 +16,7 @@ from mvlib.stats.correlation.partial import PartialCorrelations
 from mvlib.stats.correlation.plain import Correlations
 from mvlib.stats.correlation.words import coefficient
 from mvlib.stats.gaussian import Gaussian
-from mvlib.typing import Floats
+from mvlib.typing import Floats, Ints
 
 TIED = 1 / 3  # if this share of the drawn rows lies hidden under others, each point shows its count
 TIED_IN_GROUPS = 0.8  # bubbles cannot have their groups' colours, so those charts wait for more
@@ -53,7 +53,7 @@ def correlation_pair(result: Correlations, a: Hashable, b: Hashable, *, cloud: C
     key = {f"— all rows: {coefficient(result.r[pair])}": style.FULL}
     if pair in result.fragile:
         r_without, at = result.fragile[pair]
-        _add_far_rows(chart, rows.column(i)[at], rows.column(j)[at], rows.labels[at])
+        _add_far_rows(chart, rows, i, j, at)
         _add_ellipse(chart, result.model_without(i, j), style.ROBUST, "dot")
         marks.add_key(chart, key | {f"⋯ without ×: {coefficient(r_without)}": style.ROBUST}, room=KEY_ROOM)
     elif pair in result.changed:
@@ -79,8 +79,10 @@ def by_group(
         if not tied:
             chart.add(two.points(x, y, member_of.isin([name]).to_numpy(), colour, symbol))
         _add_ellipse(chart, fit, colour)
-        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(groups, name), 48 // len(fits))}"] = colour
+        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(groups.name, name), 48 // len(fits))}"] = colour
     _add_ellipse(chart, result.model(i, j), style.FULL, "dot")
+    if fragile := result.fragile.get((min(i, j), max(i, j))):
+        _add_far_rows(chart, result.rows, i, j, fragile.positions)
     marks.add_key(chart, key | {"⋯ all rows": style.FULL}, room=KEY_ROOM / 2)
     return chart.add(*two.highlights(x, y))
 
@@ -91,7 +93,7 @@ def held_fixed(result: PartialCorrelations, i: int, j: int, cloud: Cloud, z: Flo
     two = cloud.pick([i, j])
     x, y = (np.nan_to_num(z) @ weights).T
     x = np.where(np.isnan(two.columns[0] + two.columns[1]), np.nan, x)
-    note = "In standard deviations." if fade == 0 else "Less what the other columns predict."
+    note = "In standard deviations." if fade == 0 else "What the other columns cannot predict."
     axes = (axis(name, (-1.1 * REACH, 1.1 * REACH)) for name in two.names)
     chart = plane(_title(two), f"{note} Far rows are at the edge.{_sampled(two)}", *axes, hold=False)
     chart.add(*two.scatter(x.clip(-REACH, REACH), y.clip(-REACH, REACH)))
@@ -112,7 +114,8 @@ def _plane(two: Cloud, axis_title: str) -> Chart:
     return plane(_title(two), f"An ellipse holds 95% of Gaussian data.{_sampled(two)}", *axes, hold=False)
 
 
-def _add_far_rows(chart: Chart, x: Floats, y: Floats, labels: pd.Index) -> None:
+def _add_far_rows(chart: Chart, rows: Rows, i: int, j: int, at: Ints) -> None:
+    x, y, labels = rows.column(i)[at], rows.column(j)[at], rows.labels[at]
     chart.add(marks.dots(x, y, style.FLAGGED, 8, "x-thin"))
     widen(chart, x, y)
     if len(labels) == 1:

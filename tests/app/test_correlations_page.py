@@ -211,3 +211,21 @@ def test_groups_that_are_too_small_are_not_said_to_be_alike(opened, tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).standard_normal((40, 2)), columns=["x", "y"])
     frame.assign(batch=[f"g{k % 8}" for k in range(40)]).to_csv(path := tmp_path / "small.csv", index=False)
     assert "The groups of batch are too small to compare" in words(opened("", groups.TAB, path))
+
+
+def test_a_yes_no_variable_serves_as_the_group_on_every_tab_unless_none_is_chosen(opened, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((200, 2)), columns=["x", "y"])
+    sick = np.random.default_rng(1).integers(0, 2, 200)
+    frame.add(3 * sick, axis=0).assign(sick=sick).to_csv(path := tmp_path / "sick.csv", index=False)
+    visit = opened("", together.TAB, path)
+    assert "One correlation changes within the groups of sick." in words(visit)
+    visit.apply("group", "(none)")
+    assert "within" not in words(visit)
+
+
+def test_a_column_can_be_left_out_from_its_r_squared(opened):
+    visit = opened("data=iris", direct.TAB)
+    for name in ("petal_length", "petal_length", "petal_width", "sepal_width"):
+        visit.apply("drop", name)
+    assert visit.session.data.names == ["sepal_length", "sepal_width"]
+    assert "Use all the columns" in words(visit)

@@ -82,7 +82,7 @@ def test_the_live_numbers_bear_out_each_prediction(page, answers):
     app = press(start(page, "data=iris"), "Predict, then reveal")
     for answer in answers:
         assert f"You were right: {answer}." in words(press(press(app, answer), "Reveal"))
-        press(app, "Next question")
+        press(app, "Next question" if len(answers) > 1 else "Ask again")
 
 
 def test_new_sample_and_planted_outliers_change_the_verdict():

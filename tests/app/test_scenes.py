@@ -10,7 +10,6 @@ import pytest
 
 import mvlib as mv
 from covariance_explorer import lessons
-from covariance_explorer.lessons.correlations import results
 from covariance_explorer.lessons.outliers import export
 from covariance_explorer.live.settings import SETTINGS
 from covariance_explorer.shell import links
@@ -105,7 +104,7 @@ def fair(found, session):
         found.pop("many_variables show=3d", None)
     if session.data.group is None:
         found.pop("many_variables show=groups", None)
-    if results.group_column(session.data) is None:
+    if session.data.likely_group is None:
         found.pop("groups", None)
     if not session.data.rows.take([0, 1]).complete().any():
         found.pop("why by=robust&sel=1,2", None)

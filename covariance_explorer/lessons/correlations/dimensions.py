@@ -101,7 +101,7 @@ def _biplot(
     rows = result.joint.rows
     if scores is not None:
         cloud = cloud.marked(is_flagged(mv.Outliers(scores, alpha))[rows.labels - 1])
-    groups = results.group_labels(data, rows, results.group_column(data))
+    groups = results.group_labels(data, rows)
     return plot.biplot(result, components=at, groups=groups, cloud=cloud)
 
 

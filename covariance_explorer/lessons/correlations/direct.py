@@ -13,6 +13,7 @@ from covariance_explorer.live.settings import Number
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
+from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import plot
 from mvlib.digits import percent
@@ -20,14 +21,17 @@ from mvlib.notes import listing
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.correlations import shown_columns
 from mvlib.plot.one_pair import held_fixed
-from mvlib.plot.text import html, short
+from mvlib.plot.text import html, short, shows
 from mvlib.stats import Rows
+from mvlib.stats.correlation import words
 from mvlib.stats.correlation.words import coefficient
-from mvlib.typing import Floats
+from mvlib.typing import Floats, Ints
 
 FADE = Number("fixed", "Hold the other columns fixed", 1, 0, 1, 0.01, show=percent)
 PLAY_SECONDS = 3
-PER_PAGE = 12
+PER_PAGE = 10
+MOST_EXPLAINED = 80  # columns
+TOO_LARGE_TO_DISMISS = 0.25
 MOST_ALMOST_EXACT = 0.999  # an R² above this is shown to more places
 
 
@@ -50,6 +54,8 @@ def scene(view: View) -> float:
     results.lead(view, result.sentence())
     results.warn_of_far_rows(view)
     view.say("{}", _readout(result, i, j, fade), tone="pair")
+    if result.revealed:
+        view.say("{}", words.revealed(result.revealed))
     view.invite("press Play, and watch the indirect links vanish. Then point at a cell.")
     results.show_notes(view, result.notes)
     if result.tested:
@@ -62,8 +68,9 @@ def scene(view: View) -> float:
             key="Λ is Σ^−1, the matrix of the Mahalanobis distance. A zero in it means no direct link.",
         )
     common.selection(view)
-    longest = max(len(result.names), int(result.direct.sum()) // 2)
-    view.below += _lists(view.data, result, *common.paging(view, longest, PER_PAGE))
+    links = _listed(view.data, result)
+    view.below += _links(view.data, result, *common.paging(view, len(links[0]), PER_PAGE))
+    view.below += _explained(view.data, result)
     return float(result.faded(fade)[i, j])
 
 
@@ -91,21 +98,24 @@ def _readout(result: mv.PartialCorrelations, i: int, j: int, fade: float) -> Mar
         template = "<b>r = {}</b>, and about <b>{}</b> with the others held fixed."
     elif result.direct[i, j]:
         template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: a direct link."
+    elif abs(result.r[i, j]) >= TOO_LARGE_TO_DISMISS:
+        template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: too few rows to tell."
     else:
         template = "<b>r = {}</b>, and <b>{}</b> with the others held fixed: no sign of a direct link."
     return html(template, plain, partial)
 
 
 @memo
-def _lists(data: Dataset, result: mv.PartialCorrelations, page: int, pages: int) -> list[Markup]:
-    part = slice(page * PER_PAGE, (page + 1) * PER_PAGE)
-    tables = [_links(data, result, part), _explained(data, result, part)]
-    return [*filter(None, tables), common.page_turner(page, pages)]
-
-
-def _links(data: Dataset, result: mv.PartialCorrelations, part: slice) -> Markup:
+def _listed(data: Dataset, result: mv.PartialCorrelations) -> tuple[Ints, Ints]:
+    """The direct links or, if there are no tests, every pair."""
     first, second = result.ranking
     listed = result.direct[first, second] if result.tested else ~np.isnan(result.r[first, second])
+    return first[listed], second[listed]
+
+
+@memo
+def _links(data: Dataset, result: mv.PartialCorrelations, page: int, pages: int) -> list[Markup]:
+    first, second = (column[page * PER_PAGE : (page + 1) * PER_PAGE].tolist() for column in _listed(data, result))
     lines = [
         [
             pointing.pair_button(data.names[i], data.names[j]),
@@ -113,23 +123,31 @@ def _links(data: Dataset, result: mv.PartialCorrelations, part: slice) -> Markup
             together.interval(result, i, j),
             coefficient(result.plain.r[i, j]),
         ]
-        for i, j in zip(first[listed][part].tolist(), second[listed][part].tolist(), strict=True)
+        for i, j in zip(first, second, strict=True)
     ]
     title = "Direct links, strongest first" if result.tested else "Strongest links, not tested"
-    return table([title, "partial r", "95% interval", "plain r"], lines) if lines else Markup()
+    header = [title, "partial r", "95% interval", "plain r"]
+    return [table(header, lines), common.page_turner(page, pages)] if lines else []
 
 
-def _explained(data: Dataset, result: mv.PartialCorrelations, part: slice) -> Markup:
-    lines = []
-    for name, r_squared, predictors in result.explained().iloc[part].itertuples():
-        column = data.variables[data.names.index(name)]
-        rest = tuple(other for other in data.variables if other != column)
-        leave_out = button("Leave out", {s.VARIABLES: rest}, style="link") if len(rest) > 1 else ""
+@memo
+def _explained(data: Dataset, result: mv.PartialCorrelations) -> list[Markup]:
+    explained, lines = result.explained(), []
+    for name, r_squared, predictors in explained.head(MOST_EXPLAINED).itertuples():
+        leave_out = button("Leave out", "drop", name, style="link") if len(data.names) > 2 else ""
         share = f"{r_squared:.2%}" if MOST_ALMOST_EXACT < r_squared < 1 else f"{r_squared:.1%}"
         sources = listing((short(one, pointing.NAME_LETTERS) for one in predictors), most=5)
         lines.append([short(name, 40), share, leave_out, sources or "none"])
     header = ["Columns, most predictable first", "R² on the rest", "", Words("Main predictors")]
-    return table(header, lines) if lines else Markup()
+    return [table(header, lines), html('<p class="small">{}</p>', shows(len(lines), len(explained), "columns"))]
+
+
+def _leave_out(session: Session, name: str) -> None:
+    """Raises ValueError for a column that is no longer there."""
+    data = session.data
+    column = data.variables[data.names.index(name)]
+    if len(data.variables) > 2:
+        session[s.VARIABLES] = tuple(other for other in data.variables if other != column)
 
 
 def _links_file(view: View) -> bytes:
@@ -144,6 +162,6 @@ TAB = Tab(
     "direct",
     "Which links are direct?",
     scene,
-    pointing.handlers(results.partial),
+    {**pointing.handlers(results.partial), "drop": _leave_out},
     (Download("Partial correlations (CSV)", "partial-correlations.csv", _links_file, results.partial),),
 )

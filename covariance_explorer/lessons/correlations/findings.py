@@ -38,7 +38,7 @@ def for_report(view: View) -> list[plot.Chart | str]:
         return []
     sections = {"Which columns move together?": _together, "Which links are direct?": _direct}
     sections["How many dimensions are there?"] = _dimensions
-    if results.compared_group(view):
+    if _group(view):
         sections["Do groups differ?"] = _groups
     parts: list[plot.Chart | str] = []
     for question, section in sections.items():
@@ -62,14 +62,14 @@ def _together(view: View) -> list[plot.Chart | str]:
         parts.append(words.resting(len(result.fragile)))
         parts += [result.doubt(*pair) for pair in list(result.fragile)[:MOST_REPORTED]]
     if result.changed:
-        parts.append(words.changing(len(result.changed)))
+        parts.append(result.count_changed())
         parts += [result.change(*pair) for pair in list(result.changed)[:MOST_REPORTED]]
     return parts
 
 
 def _direct(view: View) -> list[plot.Chart | str]:
     result = results.partial(view)
-    parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes]
+    parts: list[plot.Chart | str] = [result.summary(), *result.notes]
     links = result.links().head(MOST_REPORTED)
     if len(links):
         lines = [(f"{link.a} and {link.b}", coefficient(link.r)) for link in links.itertuples()]
@@ -83,13 +83,16 @@ def _dimensions(view: View) -> list[plot.Chart | str]:
 
 
 def _groups(view: View) -> list[plot.Chart | str]:
-    group = results.compared_group(view) or ""
-    result = results.correlations(view.data, results.rows(view), False, group)
+    result, group = results.plain(view), view.data.likely_group or ""
     found = groups.differences(view.data, result)
     parts: list[plot.Chart | str] = [f"{groups.sentence(group, result, found)}."]
     if len(found):
-        parts.append(groups.listed(found.head(MOST_REPORTED), lambda a, b: f"{a} and {b}"))
+        parts.append(groups.listed(found.head(MOST_REPORTED), group, lambda a, b: f"{a} and {b}"))
     return parts
+
+
+def _group(view: View) -> str | None:
+    return None if results.group_labels(view.data, results.rows(view)) is None else view.data.likely_group
 
 
 def script(view: View) -> list[str]:
@@ -103,7 +106,7 @@ def script(view: View) -> list[str]:
         frame = f"mv.log_columns({frame}, {data.logged!r})"
     if left_out := (data.positions(view[verdicts.LEFT_OUT]) + 1).tolist():
         frame += f".drop({left_out})"
-    group = results.compared_group(view)
+    group = _group(view)
     grouped = "" if group is None else f", groups=table.analysed[{group!r}]"
     return [
         f"columns = {frame}",

@@ -1,13 +1,15 @@
 """The results that the tabs of the Correlations page share. They follow the rows that are left out of the fit."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 import mvlib as mv
 from covariance_explorer.lessons.outliers import verdicts
-from covariance_explorer.live.markup import button
+from covariance_explorer.live.markup import Changes, button
+from covariance_explorer.live.settings import Choice
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
@@ -22,6 +24,7 @@ from mvlib.stats.correlation.joint import Joint, fit_joint
 from mvlib.stats.correlation.pca import components_of
 from mvlib.typing import Floats, Ints
 
+MEASURE = Choice("of", "Correlation of", "values", {"values": "Values (Pearson)", "ranks": "Ranks (Spearman)"})
 LONGEST_SENTENCE = 240  # letters
 MOST_SELECTED = 1000
 
@@ -51,43 +54,27 @@ def begin(view: View) -> None:
 
 
 @memo
-def group_column(data: Dataset) -> str | None:
-    """The group column or, if none is chosen, the column with the fewest categories."""
-    if data.group or data.recipe:
-        return data.group
-    return min(data.table.categories, key=lambda name: data.table.analysed[name].nunique(), default=None)
-
-
-def group_labels(data: Dataset, rows: Rows, group: str | None) -> pd.Series | None:
+def group_labels(data: Dataset, rows: Rows) -> pd.Series | None:
     """None unless the rows have two groups or more."""
-    return None if group is None else _group_labels(data, rows, group)
-
-
-@memo
-def _group_labels(data: Dataset, rows: Rows, group: str) -> pd.Series | None:
-    labels = data.table.analysed[group].iloc[rows.labels - 1]
+    if data.likely_group is None:
+        return None
+    labels = data.table.analysed[data.likely_group].iloc[rows.labels - 1]
     if labels.hasnans:
         labels = labels.astype(object).fillna(BLANK)
     return labels if labels.nunique() > 1 else None
 
 
-def compared_group(view: View) -> str | None:
-    """The column whose groups the last tab compares."""
-    group = group_column(view.data)
-    return None if group_labels(view.data, rows(view), group) is None else group
-
-
 def plain(view: View, *, ranks: bool = False) -> mv.Correlations:
-    return correlations(view.data, rows(view), ranks, view.data.group)
+    return correlations(view.data, rows(view), ranks)
 
 
-def _correlations(data: Dataset, rows: Rows, ranks: bool, group: str | None) -> mv.Correlations:
-    groups = group_labels(data, rows, group)
-    return _worked_out(mv.correlations(rows, method="spearman" if ranks else "pearson", groups=groups))
+def _correlations(data: Dataset, rows: Rows, ranks: bool) -> mv.Correlations:
+    method: Literal["pearson", "spearman"] = "spearman" if ranks else "pearson"
+    return _worked_out(mv.correlations(rows, method=method, groups=group_labels(data, rows)))
 
 
 def _worked_out[R: mv.Correlations | mv.PartialCorrelations | mv.PrincipalComponents](result: R) -> R:
-    """A result works out its findings when first asked. That is most of the job, so it must happen in the job's turn."""
+    """A result works out its findings when first asked. That is most of the job, so it belongs in the job's turn."""
     result.summary()
     return result
 
@@ -155,7 +142,7 @@ def show_notes(view: View, notes: Iterable[Note]) -> None:
 
 
 def offer_leaving_out(view: View, result: mv.Correlations, pair: tuple[int, int]) -> str:
-    """A button that leaves out the rows on which a pair rests."""
+    """A button that leaves out the rows on which a pair rests, and keeps that pair on show."""
     numbers = np.sort(result.rows.labels[result.fragile[pair].positions]).tolist()
     if len(numbers) == 1:
         label = f"Leave out row {numbers[0]}"
@@ -163,14 +150,19 @@ def offer_leaving_out(view: View, result: mv.Correlations, pair: tuple[int, int]
         label = f"Leave out rows {listing(numbers)}"
     else:
         label = f"Leave out these {len(numbers):,} rows"
-    return button(label, {verdicts.LEFT_OUT: tuple(sorted({*view[verdicts.LEFT_OUT], *numbers}))}, style="link")
+    left_out = tuple(sorted({*view[verdicts.LEFT_OUT], *numbers}))
+    changes: Changes = {verdicts.LEFT_OUT: left_out, s.X: result.names[pair[0]], s.Y: result.names[pair[1]]}
+    return button(label, changes, style="link")
 
 
-def warn_of_far_rows(view: View) -> None:
-    """For a tab whose answer is built on all the correlations."""
+def warn_of_far_rows(view: View, pair: tuple[int, int] | None = None) -> None:
+    """For a tab whose answer is built on all the correlations. It names the `pair` if that is fragile."""
     result = plain(view)
+    if view.session[MEASURE] == "ranks":
+        view.say("This tab uses the values, not their ranks.", tone="near")
     if result.fragile:
-        pair = next(iter(result.fragile))
+        if pair is None or pair not in result.fragile:
+            pair = next(iter(result.fragile))
         template = "A few rows may sway this answer. {} {}"
         doubt = short(result.doubt(*pair), LONGEST_SENTENCE)
         view.say(template, doubt, offer_leaving_out(view, result, pair), tone="warn near")

@@ -9,25 +9,23 @@ import mvlib as mv
 from covariance_explorer.lessons import common
 from covariance_explorer.lessons.correlations import pointing, results
 from covariance_explorer.live.markup import Words, table, toned
-from covariance_explorer.live.settings import Choice
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import Download, Tab, View
 from mvlib import plot
 from mvlib.data.export import joined
-from mvlib.notes import listing, numbered
+from mvlib.notes import listing
 from mvlib.plot.correlations import shown_columns
 from mvlib.plot.text import html, short
 from mvlib.stats.correlation import words
 from mvlib.stats.correlation.pairs import PairMatrix
 from mvlib.stats.correlation.words import coefficient
 
-MEASURE = Choice("of", "Correlation of", "values", {"values": "Values (Pearson)", "ranks": "Ranks (Spearman)"})
 PER_PAGE = 12
 
 
 def scene(view: View) -> mv.Correlations:
-    view.choice(MEASURE, buttons=True)
+    view.choice(results.MEASURE, buttons=True)
     common.generator(view)
     results.begin(view)
     result = _result(view)
@@ -42,21 +40,18 @@ def scene(view: View) -> mv.Correlations:
     _count_doubts(view, result)
     view.say("{}", readout(result, *focus.pair), tone="pair")
     if focus.pair in result.fragile:
-        doubt = short(result.doubt(*focus.pair), results.LONGEST_SENTENCE)
-        view.say("{} {}", doubt, results.offer_leaving_out(view, result, focus.pair), tone="pair")
+        view.say("{} {}", _doubt(result, *focus.pair), results.offer_leaving_out(view, result, focus.pair), tone="pair")
     elif focus.pair in result.changed:
-        view.say("{}", short(result.change(*focus.pair), results.LONGEST_SENTENCE), tone="pair")
-    view.invite("point at a cell to see its rows. A click or a tap keeps that pair.")
+        view.say("{}", _doubt(result, *focus.pair), tone="pair")
+    view.invite("point at a cell to see its rows. Click or tap to keep it.")
     results.show_notes(view, result.notes)
-    if result.changed:
-        view.say("The groups are those of {}.", view.data.group, tone="small")
     common.selection(view)
     view.below += _ranked_list(view.data, result, *common.paging(view, len(result.ranking[0]), PER_PAGE))
     return result
 
 
 def _result(view: View) -> mv.Correlations:
-    return results.plain(view, ranks=view[MEASURE] == "ranks")
+    return results.plain(view, ranks=view[results.MEASURE] == "ranks")
 
 
 def _first_pair(result: mv.Correlations) -> tuple[int, int]:
@@ -73,9 +68,10 @@ def _map(data: Dataset, result: mv.Correlations, block: int | None) -> plot.Char
 def _count_doubts(view: View, result: mv.Correlations) -> None:
     lines = []
     if result.fragile:
-        lines.append(html("{} {}", toned("flagged", "×"), words.resting(len(result.fragile))))
+        worst = short(result.doubt(*next(iter(result.fragile))), results.LONGEST_SENTENCE) if result.blocks else ""
+        lines.append(html("{} {} {}", toned("flagged", "×"), words.resting(len(result.fragile)), worst))
     if result.changed:
-        lines.append(html("{} {}", toned("apart", "▲"), words.changing(len(result.changed))))
+        lines.append(html("{} {}", toned("apart", "▲"), short(result.count_changed(), results.LONGEST_SENTENCE)))
     if lines:
         view.say("{}", Markup("<br>").join(lines), tone="near")
 
@@ -110,12 +106,11 @@ def _ranked_list(data: Dataset, result: mv.Correlations, page: int, pages: int) 
 
 def _doubt(result: mv.Correlations, i: int, j: int) -> str:
     if (i, j) in result.changed:
-        return html("{} {} within groups", toned("apart", "▲"), coefficient(result.changed[i, j]))
+        return html("{} Within groups, r is {}.", toned("apart", "▲"), coefficient(result.changed[i, j]))
     if (i, j) not in result.fragile:
         return ""
     r_without, at = result.fragile[i, j]
-    rows = numbered("row", result.rows.labels[at].sort_values()) if len(at) <= words.MOST_ROWS else f"{len(at):,} rows"
-    return html("{} {} without {}", toned("flagged", "×"), coefficient(r_without), rows)
+    return html("{} {}", toned("flagged", "×"), words.without_briefly(r_without, result.rows.labels[at].sort_values()))
 
 
 def matrix_file(view: View, result: PairMatrix) -> bytes:

@@ -63,7 +63,7 @@ def _neighbours(view: View, two: Pair) -> list[int]:
 
 
 def _correlations(data: Dataset) -> mv.Correlations:
-    return results.correlations(data, data.rows, False, None)
+    return results.correlations(data, data.rows, False)
 
 
 @memo

@@ -15,7 +15,7 @@ export class Pointer {
     stage.addEventListener("pointermove", (event) => event.pointerType !== "touch" && this.point(this.under(event)));
     stage.addEventListener("pointerleave", () => this.point(null));
     stage.addEventListener("pointerdown", (event) => event.pointerType !== "touch" && this.pin(this.under(event)));
-    stage.addEventListener("pointerup", (event) => event.pointerType === "touch" && this.pin(this.under(event)));
+    stage.addEventListener("pointerup", (event) => event.pointerType === "touch" && this.tap(this.under(event)));
     this.node.onblur = () => this.point(null);
     this.node.onkeydown = (event) => this.press(event);
   }
@@ -43,6 +43,13 @@ export class Pointer {
     if (cell) this.input.set("pin", cell);
   }
 
+  /** On a phone the pair's chart lies below the map, so it is brought into view. */
+  tap(cell) {
+    this.pin(cell);
+    const aside = this.input.panels.find((panel) => panel.spec.aside);
+    if (cell) aside?.node.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
   press(event) {
     const [column, row] = this.at ?? this.panel.spec.map.cell ?? [0, 1];
     if (event.key in ARROWS) {
@@ -67,6 +74,7 @@ export class Pointer {
     };
     const [column, row] = cell;
     cover(this.ring, column, row, 1, 1);
+    this.row.hidden = this.column.hidden = row === column + 1;
     cover(this.row, column + 1, row, row - column - 1, 1);
     cover(this.column, column, column + 1, 1, row - column - 1);
   }

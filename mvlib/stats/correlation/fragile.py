@@ -14,7 +14,7 @@ from mvlib.stats._core import Rows
 from mvlib.stats.correlation.pairwise import ROUNDING, Moments, centre, moments
 from mvlib.typing import Floats, Ints, Mask
 
-LEAST_MOVE = 0.2
+LEAST_MOVE = 0.2  # in r or in r², so that 0.84 and 0.99 differ too
 LEAST_SIZE = 0.3  # of the correlation with or without the rows: a move within ±0.3 changes no conclusion
 MOST_OF_MOVE = 0.85  # the rows that are named make this share of the largest possible move
 FAR = 1e-6  # the chance that an ordinary row lies so far from the fit
@@ -132,14 +132,16 @@ def _farthest_first(suspects: _Suspects, core: Moments, i: int, others: Ints) ->
 
 
 def _how_many(suspects: _Suspects, rest: _Fit, whole: Floats, varied: Mask) -> Ints:
-    """On how many of its first suspects each pair rests, or 0. At each place, `rest` is the fit without those so far."""
+    """On how many of its first suspects each pair rests, or 0. `rest` is the fit without those up to each place."""
     without = rest.r()
     left_out = np.arange(1, without.shape[1] + 1)
     far = suspects.present & (rest.distances(suspects.x, suspects.y) > rest.limit())
     matters = np.fmax(np.abs(without), np.abs(whole)) >= LEAST_SIZE
     # In a yes/no column every rare answer is far from the rest, and leaving them all out would prove nothing.
     few = (left_out <= HANDFUL) | (varied & (left_out <= MOST_LEFT_OUT * (rest.n + left_out)))
-    move = np.where(far & matters & few, np.abs(np.nan_to_num(without) - whole), 0)
+    known = np.nan_to_num(without)
+    move = np.maximum(np.abs(known - whole), np.abs(known**2 - whole**2))
+    move = np.where(far & matters & few, move, 0)
     enough = move >= np.maximum(MOST_OF_MOVE * move.max(axis=1, keepdims=True), LEAST_MOVE)
     return np.where(enough.any(axis=1), enough.argmax(axis=1) + 1, 0)
 

@@ -21,7 +21,8 @@ from mvlib.typing import Data, Floats, Ints, Mask
 BLANK = "(blank)"
 MOST_GROUPS = 100
 FEWEST_COMPARED = 8  # rows of a group, for its own correlation to be compared
-LEAST_GAP = 0.2  # between two groups' correlations
+LEAST_GAP = 0.1  # between two groups' correlations
+CONFIRMED_SHARE = 0.4  # of a gap or a change, that the ranks must show too
 LEAST_CHANGE = 0.3  # from the correlation of all rows to that within groups
 LEAST_REVERSED = 0.1  # the size of both, if they have opposite signs
 STANDARD_ERRORS = 3  # by which a change must exceed what random groups would give
@@ -105,6 +106,8 @@ class Grouping:
     rows: Rows
     codes: Ints
     labels: list[Hashable]
+    name: Hashable
+    """That of the column of labels, or None."""
     ranks: bool
     """Whether the correlations are Spearman's."""
 
@@ -118,7 +121,7 @@ class Grouping:
         if not 2 <= len(labels) <= MOST_GROUPS:
             count = len(labels)
             raise DataError(f"The number of groups is {count:,}; choose a column with 2 to {MOST_GROUPS} values.")
-        return cls(rows, codes, labels, ranks)
+        return cls(rows, codes, labels, getattr(groups, "name", None), ranks)
 
     @cached_property
     def split(self) -> Split:
@@ -132,7 +135,7 @@ class Grouping:
         large = np.abs(shift) >= LEAST_CHANGE
         if not (large.any() or self.reverses.any()):  # which spares ranking the table
             return large
-        confirmed = self._of_ranks.shift * np.sign(shift) >= LEAST_CHANGE / 2
+        confirmed = self._of_ranks.shift * np.sign(shift) >= CONFIRMED_SHARE * np.abs(shift)
         return (large & confirmed) | self.reverses
 
     @cached_property
@@ -164,9 +167,9 @@ class Grouping:
     @cached_property
     def differs(self) -> Mask:
         """Whether the groups' own correlations differ, surely and by enough to matter."""
-        large = self._gap(self.split) >= LEAST_GAP
-        confirmed = self._gap(self._of_ranks) >= LEAST_GAP / 2
-        return inference.discoveries(self.p_values) & large & confirmed
+        gap = self._gap(self.split)
+        confirmed = self._gap(self._of_ranks) >= CONFIRMED_SHARE * gap
+        return inference.discoveries(self.p_values) & (gap >= LEAST_GAP) & confirmed
 
     def _gap(self, split: Split) -> Floats:
         lowest, highest = self.ends

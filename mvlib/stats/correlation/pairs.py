@@ -46,6 +46,10 @@ class PairMatrix(Result):
         """The main finding in words, without the last full stop."""
 
     @abstractmethod
+    def summary(self) -> str:
+        """The finding with all that qualifies it, as it is printed."""
+
+    @abstractmethod
     def interval(self, i: Any, j: Any) -> tuple[Floats, Floats]:
         """The 95% interval of the columns at these positions, which may be arrays."""
 
@@ -127,7 +131,3 @@ class PairMatrix(Result):
     def _summary(self) -> tuple[str, pd.DataFrame]:
         table = self.pairs().head(MOST_PRINTED)[["a", "b", "r", "n", "low", "high"]]
         return " ".join([self.summary(), *self.notes]), table.round(2)
-
-    def summary(self) -> str:
-        """The finding with all that qualifies it, as it is printed."""
-        return f"{self.sentence()}."

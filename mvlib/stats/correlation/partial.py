@@ -86,8 +86,21 @@ class PartialCorrelations(PairMatrix):
         if not self.testable.any():
             return "No pair is left whose direct link could be tested"
         correlated = self.plain.correlated & self.testable
-        masks = correlated, correlated & self.direct, ~correlated & self.direct
-        return words.linked(*(int(np.triu(mask).sum()) for mask in masks))
+        counts = words.linked(_pairs_in(correlated), _pairs_in(correlated & self.direct))
+        if not self.direct.any():
+            return counts
+        first, second = self.ranking
+        k = self.direct[first, second].argmax()
+        i, j = first[k], second[k]
+        return f"{counts}. {words.strongest_link(self.names[i], self.names[j], self.r[i, j])}"
+
+    @property
+    def revealed(self) -> int:
+        """How many direct links join columns that do not correlate."""
+        return _pairs_in(self.direct & ~self.plain.correlated)
+
+    def summary(self) -> str:
+        return f"{self.sentence()}. {words.revealed(self.revealed)}" if self.revealed else f"{self.sentence()}."
 
     def interval(self, i: Any, j: Any) -> tuple[Floats, Floats]:
         return inference.interval(self.r[i, j], self._freedom[i, j])
@@ -195,6 +208,10 @@ class PartialCorrelations(PairMatrix):
 
     def _doubts(self, i: Ints, j: Ints) -> dict[str, Any]:
         return {"r_without": np.nan, "rows": [[] for _ in i]}
+
+
+def _pairs_in(square: Mask) -> int:
+    return int(np.triu(square, 1).sum())
 
 
 def _independent(corr: Floats) -> Ints:

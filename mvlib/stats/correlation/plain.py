@@ -86,6 +86,8 @@ class Correlations(PairMatrix):
         return inference.interval(self.r[i, j], self.moments.freedom[i, j], inflation)
 
     def sentence(self) -> str:
+        if self.fragile and not self.blocks:  # the far rows may hide whatever there is
+            return self.doubt(*next(iter(self.fragile))).removesuffix(".")
         i, j = (int(column[0]) for column in self.ranking)
         strongest = self.names[i], self.names[j], self.r[i, j]
         return words.together(self.leaders, len(self.names), *strongest, sure=bool(self.correlated.any()))
@@ -95,8 +97,12 @@ class Correlations(PairMatrix):
         if self.fragile:
             sentences += [words.resting(len(self.fragile)), self.doubt(*next(iter(self.fragile)))]
         if self.changed:
-            sentences += [words.changing(len(self.changed)), self.change(*next(iter(self.changed)))]
-        return " ".join(sentences)
+            sentences += [self.count_changed(), self.change(*next(iter(self.changed)))]
+        return " ".join(dict.fromkeys(sentences))
+
+    def count_changed(self) -> str:
+        """The sentence on how many pairs are `changed`."""
+        return words.changing(len(self.changed), self.grouping.name if self.grouping else None)
 
     def doubt(self, i: int, j: int) -> str:
         """The sentence for a `fragile` pair."""

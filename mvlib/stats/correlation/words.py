@@ -58,10 +58,14 @@ def resting(count: int) -> str:
     return f"{count:,} correlations rest on a few rows."
 
 
-def changing(count: int) -> str:
+def changing(count: int, column: Hashable) -> str:
+    if column is None:
+        return (
+            "One correlation changes within groups." if count == 1 else f"{count:,} correlations change within groups."
+        )
     if count == 1:
-        return "One correlation changes within groups."
-    return f"{count:,} correlations change within groups."
+        return f"One correlation changes within the groups of {column}."
+    return f"{count:,} correlations change within the groups of {column}."
 
 
 def without_rows(a: Hashable, b: Hashable, r: float, r_without: float, rows: Any) -> str:
@@ -79,6 +83,17 @@ def without_rows(a: Hashable, b: Hashable, r: float, r_without: float, rows: Any
     return sentence.format(**values, rows=listing(rows), count=len(rows))
 
 
+def without_briefly(r_without: float, rows: Any) -> str:
+    """The same, where the pair and its correlation are already on show."""
+    if math.isnan(r_without):
+        return "Without the far rows, one of the columns is constant."
+    if len(rows) == 1:
+        return f"Without row {listing(rows)}, r is {coefficient(r_without)}."
+    if len(rows) <= MOST_ROWS:
+        return f"Without rows {listing(rows)}, r is {coefficient(r_without)}."
+    return f"Without {len(rows):,} far rows, r is {coefficient(r_without)}."
+
+
 def within_groups(a: Hashable, b: Hashable, r: float, r_within: float) -> str:
     return f"{a} and {b} correlate at {coefficient(r)}, but {coefficient(r_within)} within groups."
 
@@ -89,12 +104,10 @@ def rows_used(least: int, most: int, total: int) -> str:
     return f"Each pair uses every row that has both values: {least:,} to {most:,} of {total:,} rows."
 
 
-def linked(correlated: int, direct: int, hidden: int) -> str:
-    """`direct` of the `correlated` pairs are direct links, and so are `hidden` pairs that do not correlate."""
-    if correlated == 0 and hidden == 0:
-        return "No pair is linked beyond chance, directly or otherwise"
+def linked(correlated: int, direct: int) -> str:
+    """`direct` of the `correlated` pairs are direct links."""
     if correlated == 0:
-        return f"No pair correlates beyond chance, but holding the other columns fixed reveals links: {hidden:,} in all"
+        return "No pair that can be tested correlates beyond chance"
     if correlated == 1 and direct == 1:
         return "The one correlated pair is linked directly"
     if correlated == 1:
@@ -106,6 +119,16 @@ def linked(correlated: int, direct: int, hidden: int) -> str:
     if direct == 1:
         return f"Of {correlated:,} correlated pairs, one is linked directly"
     return f"Of {correlated:,} correlated pairs, {direct:,} are linked directly"
+
+
+def strongest_link(a: Hashable, b: Hashable, r: float) -> str:
+    return f"The strongest link joins {a} and {b}, at {coefficient(r)}"
+
+
+def revealed(count: int) -> str:
+    if count == 1:
+        return "One pair that does not correlate is linked once the other columns are held fixed."
+    return f"{count:,} pairs that do not correlate are linked once the other columns are held fixed."
 
 
 def untested(rows: int, columns: int, *, blanks: bool) -> str:
@@ -135,9 +158,9 @@ def compared(column: Hashable, differ: int, reverse: int, change: int, pairs: in
     if differ:
         return f"Yes: {differ:,} of {pairs:,} correlations differ between the groups of {column}"
     if change == 1:
-        return f"The groups of {column} have much the same correlations, but pooling them changes one"
+        return f"No correlation differs between the groups of {column}, but pooling them distorts one pair"
     if change:
-        return f"The groups of {column} have much the same correlations, but pooling them changes {change:,}"
+        return f"No correlation differs between the groups of {column}, but pooling them distorts {change:,} pairs"
     return f"No correlation plainly differs between the groups of {column}"
 
 
