@@ -16,7 +16,18 @@ from tools.browser import centre, chromium, frames, page_link, settle
 from tools.proxy import relay
 from tools.servers import serve
 
-PAGES = ("Overview", "Tour", "Data", "Covariance", "Distance", "Whitening", "Outliers", "Regression", "Dependence")
+PAGES = (
+    "Overview",
+    "Tour",
+    "Data",
+    "Correlations",
+    "Covariance",
+    "Distance",
+    "Whitening",
+    "Outliers",
+    "Regression",
+    "Dependence",
+)
 # Changes one control without Playwright's own waits, and gives the milliseconds until the reply is painted.
 OPERATE = """(control) => new Promise((done) => {
     const began = performance.now(), live = document.querySelector(".live");

@@ -98,6 +98,10 @@ class Rows:
         """These names and labels, on other numbers."""
         return Rows(source, self.columns, self.index, self.labelled)
 
+    def for_one_pass(self) -> Rows:
+        """A wide DataFrame as an array, since fetching its columns one by one would take as long as the arithmetic."""
+        return self.holding(self.array()) if self.shape[1] >= WIDE else self
+
     def detached(self, original: Data) -> Rows:
         """These rows, safe from later edits of the `original` data, for a result to keep."""
         if original is self:

@@ -84,7 +84,7 @@ def fit_joint(rows: Rows) -> Joint:
     n, p = rows.shape
     if n < FEWEST_ROWS:
         raise DataError(f"A correlation needs at least {FEWEST_ROWS} rows; there are {n}. Add rows.")
-    found = mean_and_scatter(rows, None)
+    found = mean_and_scatter(rows.for_one_pass(), None)
     if found is None:
         return _fit_incomplete(rows)
     mean, scatter = found

@@ -98,7 +98,7 @@ class PrincipalComponents(Result):
         origin[joint.used] = joint.mean
         scores = np.empty((len(of_offsets), rows.shape[0]))
         with np.errstate(invalid="ignore"):
-            for place, block in rows.offsets(origin):
+            for place, block in rows.for_one_pass().offsets(origin):
                 np.matmul(of_offsets, block, out=scores[:, place])
         with_blanks = np.flatnonzero(~np.isfinite(scores[0]))
         if len(with_blanks):
