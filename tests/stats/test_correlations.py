@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.metrics import silhouette_score
 
 import mvlib as mv
-from mvlib.stats.correlation import blocks, ranks
+from mvlib.stats.correlation import blocks, inference, ranks
 
 
 def with_blanks(x, share, seed=0):
@@ -224,3 +224,10 @@ def test_a_far_cluster_that_makes_a_correlation_is_named(n, count, place):
     rows = mv.correlations(x).pairs().loc[0, "rows"]
     assert max(rows) < count
     assert len(rows) >= 0.9 * count
+
+
+@pytest.mark.parametrize("power", [1, 2, 6])
+def test_discoveries_are_scipys(power):
+    p = np.random.default_rng(0).random(200) ** power
+    found = inference.discoveries(np.r_[p, np.nan])
+    assert found.tolist() == [*(stats.false_discovery_control(p) <= 0.05), False]

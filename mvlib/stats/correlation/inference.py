@@ -1,7 +1,6 @@
 """Intervals and tests for correlations. `freedom` is the number of rows, less the means and slopes that were fitted."""
 
 import numpy as np
-import scipy
 from scipy import special
 
 from mvlib.typing import Floats, Mask
@@ -31,9 +30,10 @@ def p_values(r: Floats, freedom: Floats) -> Floats:
 
 
 def discoveries(p: Floats) -> Mask:
-    """Which of these tests survive the false discovery rate (Benjamini & Hochberg 1995). NaN is no test."""
-    tested = ~np.isnan(p)
-    found = np.zeros(p.shape, bool)
-    if tested.any():
-        found[tested] = scipy.stats.false_discovery_control(p[tested]) <= FALSE_DISCOVERY_RATE
-    return found
+    """Which of these tests survive the false discovery rate (Benjamini & Hochberg 1995). NaN is no test.
+
+    SciPy has this in `scipy.stats`, whose import would delay a server's first upload by almost half a second.
+    """
+    ordered = np.sort(p[~np.isnan(p)])
+    limits = FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)
+    return p <= ordered[ordered <= limits].max(initial=-1)
