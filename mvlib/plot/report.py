@@ -11,7 +11,7 @@ STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
-th:first-child { text-align: left }
+th:first-child, .words { text-align: left }
 figure { margin: 1rem 0 }
 .scroll, pre { overflow-x: auto }
 """

@@ -231,3 +231,10 @@ def test_discoveries_are_scipys(power):
     p = np.random.default_rng(0).random(200) ** power
     found = inference.discoveries(np.r_[p, np.nan])
     assert found.tolist() == [*(stats.false_discovery_control(p) <= 0.05), False]
+
+
+def test_spearmans_interval_covers_the_true_rank_correlation():
+    truth = 6 / np.pi * np.arcsin(0.6 / 2)
+    x = mv.Gaussian.from_corr(0.6).sample(40 * 600, seed=0).reshape(600, 40, 2)
+    low, high = np.array([mv.correlations(sample, method="spearman").interval(0, 1) for sample in x]).T
+    assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.95, abs=0.02)

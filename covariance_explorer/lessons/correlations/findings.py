@@ -5,7 +5,7 @@ from contextlib import suppress
 import mvlib as mv
 from covariance_explorer.lessons.correlations import groups, results
 from covariance_explorer.lessons.outliers import verdicts
-from covariance_explorer.live.markup import button, table
+from covariance_explorer.live.markup import Words, button, table
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import View
 from mvlib import plot
@@ -57,7 +57,7 @@ def _together(view: View) -> list[plot.Chart | str]:
     parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes, plot.correlation_map(result)]
     if result.blocks:
         blocks = [(k, listing(members, most=len(members))) for k, members in enumerate(result.leaders, 1)]
-        parts.append(table(["Block", "Columns"], blocks))
+        parts.append(table(["Block", Words("Columns")], blocks))
     if result.fragile:
         parts.append(words.resting(len(result.fragile)))
         parts += [result.doubt(*pair) for pair in list(result.fragile)[:MOST_REPORTED]]

@@ -138,7 +138,7 @@ def lead(view: View, sentence: str) -> None:
 def show_notes(view: View, notes: Iterable[Note]) -> None:
     """Those that name a column which takes no part are in view, and the others are folded."""
     for note in notes:
-        view.say("{}", short(note, LONGEST_SENTENCE), tone="warn" if note.columns else "small")
+        view.say("{}", short(note, LONGEST_SENTENCE), tone="warn small" if note.columns else "small")
 
 
 def offer_leaving_out(view: View, result: mv.Correlations, pair: tuple[int, int]) -> str:

@@ -170,7 +170,11 @@ class LiveView {
     const asked = root.classList.contains("asking");
     setMarkup(this.quiz, parts.get("quiz"));
     const asking = root.classList.toggle("asking", Boolean(this.quiz.querySelector(".quiz")));
-    if (asking && !asked && root.dataset.frame > 0) this.quiz.scrollIntoView({ block: "nearest" });
+    if (asking && !asked && root.dataset.frame > 0) {
+      // A side column that stays in view would show the question without its picture.
+      if (root.classList.contains("with-aside")) this.controls.node.scrollIntoView({ block: "end" });
+      this.quiz.scrollIntoView({ block: "nearest" });
+    }
     for (const name of ["bar", "qr", "sidenotes"]) setMarkup(this[name], parts.get(name) ?? "");
     this.folded.hidden = !parts.get("sidenotes");
     setMarkup(this.notes, parts.get("notes"));
