@@ -62,10 +62,14 @@ def test_the_keyboard_selects_a_point_and_a_cell(visit):
     for key in ("ArrowUp", "Enter"):
         tab.page.locator(".live .plot").nth(3).press(key)
     tab.page.wait_for_url("**sel=81")
-    tab = visit("covariance?data=iris&tab=many&show=heat")
+    tab = visit("regression?data=iris&tab=table")
+    cells = tab.page.locator(".live figure", has_text="Correlation of the coefficients").locator(".plot")
     for key in ("ArrowRight", "ArrowLeft", "Enter"):
-        tab.page.locator(".live .plot").first.press(key)
-    tab.page.wait_for_url("**x=petal_length&y=sepal_length*")
+        cells.press(key)
+    tab.page.wait_for_url("**a=*&b=*")
+    tab = visit("covariance?data=iris&tab=many&show=heat&x=sepal_length&y=petal_width")
+    tab.page.get_by_role("application", name="Map of pairs").first.press("ArrowRight")
+    tab.page.wait_for_url("**x=petal_length&y=petal_width*")
 
 
 def test_a_list_of_columns_closes_on_escape_or_a_click_outside(visit):

@@ -50,6 +50,7 @@ def test_examples_have_their_published_sizes_and_a_licence():
     assert sizes == {
         "nhanes": (400, 3),
         "blood": (500, 7),
+        "health": (1000, 23),
         "penguins": (344, 4),
         "iris": (150, 4),
         "stackloss": (21, 4),

@@ -1,7 +1,6 @@
 """How many dimensions there are: the scree plot, the biplot and the loadings."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -21,8 +20,8 @@ from mvlib.data.export import csv_parts, joined
 from mvlib.plot import style
 from mvlib.plot.cloud import Cloud
 from mvlib.plot.text import fixed, html, short
+from mvlib.stats import Rows
 from mvlib.stats.outliers.result import is_flagged
-from mvlib.stats.outliers.scores import Scores
 
 MOST_COMPONENTS = 8  # that are offered and listed
 ACROSS = Whole("pcx", "Across", 1, 1, MOST_COMPONENTS, scope="data")
@@ -36,13 +35,11 @@ def scene(view: View) -> mv.PrincipalComponents:
     result = results.components(view)
     at = _chosen(view, result)
     common.generator(view)
-    verdict = _verdict(view)
+    rows = result.joint.rows
     view.layout(across=1, least=400)
-    if verdict is None:
-        view.chart(_biplot(view.data, result, at, results.cloud(view, result.joint.rows), None, 0))
-    else:
-        cloud = results.cloud(view, result.joint.rows, verdict.scores.t2)
-        view.chart(_biplot(view.data, result, at, cloud, verdict.scores, verdict.row_alpha))
+    view.chart(
+        plot.biplot(result, components=at, groups=results.group_labels(view.data, rows), cloud=_cloud(view, rows))
+    )
     view.aside(plot.scree(result))
 
     results.lead(view, result.sentence())
@@ -79,30 +76,15 @@ def _chosen(view: View, result: mv.PrincipalComponents) -> tuple[int, int]:
     return across - 1, up - 1
 
 
-def _verdict(view: View) -> mv.Outliers | None:
-    """That of the Outliers page, if the table has one."""
-    aside = View(view.session)  # which takes what that page says about it
-    verdict = None
-    with suppress(mv.DataError):
-        verdict = verdicts.whole_table(aside).chosen
-    view.used |= aside.used
-    return verdict
-
-
-@memo
-def _biplot(
-    data: Dataset,
-    result: mv.PrincipalComponents,
-    at: tuple[int, int],
-    cloud: Cloud,
-    scores: Scores | None,
-    alpha: float,
-) -> plot.Chart:
-    rows = result.joint.rows
-    if scores is not None:
-        cloud = cloud.marked(is_flagged(mv.Outliers(scores, alpha))[rows.labels - 1])
-    groups = results.group_labels(data, rows)
-    return plot.biplot(result, components=at, groups=groups, cloud=cloud)
+def _cloud(view: View, rows: Rows) -> Cloud:
+    """With the rows that the Outliers page flags, if it has a verdict."""
+    unseen = View(view.session)  # which takes what that page says about its verdict
+    try:
+        verdict = verdicts.whole_table(unseen).chosen
+    except mv.DataError:
+        return results.cloud(view, rows)
+    view.used |= unseen.used
+    return results.cloud(view, rows, verdict.scores.t2).marked(is_flagged(verdict)[rows.labels - 1])
 
 
 @memo
