@@ -154,9 +154,9 @@ def clicked_pair(text: str, names: Sequence[str]) -> tuple[str, str]:
     return column, row
 
 
-def outline_cells(chart: plot.Chart, colour: str, x: int, y: int | None = None) -> None:
-    """Draw a box round one cell of a heat map or, without `y`, round one column."""
-    height: Spec = {"y0": 0, "y1": 1, "yref": "paper"} if y is None else {"y0": y - 0.5, "y1": y + 0.5}
+def outline_column(chart: plot.Chart, colour: str, x: int) -> None:
+    """Draw a box round one column of a heat map."""
+    height = {"y0": 0, "y1": 1, "yref": "paper"}
     chart.layout["shapes"] = [{"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "line": {"color": colour}} | height]
 
 

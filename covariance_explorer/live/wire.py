@@ -70,7 +70,7 @@ def frame(view: BaseView, others: Mapping[str, Any], *, moving: bool) -> dict[st
         if (chart := panel.get("chart")) is None:
             result.add(f"panel{k}", panel)
             continue
-        is_map = any(isinstance(trace.get("z"), np.ndarray) and trace["z"].ndim == 2 for trace in chart.traces)
+        is_map = "map" in panel
         paintable = is_map or all(trace["type"] == "scatter" for trace in chart.traces)
         about = {"chart": True, "title": chart.title, "note": chart.note, "hold": chart.hold, "paintable": paintable}
         result.add(f"panel{k}", panel | about)

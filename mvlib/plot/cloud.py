@@ -1,6 +1,6 @@
 """The rows that a chart draws. Statistics use every row; a chart of many draws a sample and the most extreme."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -107,6 +107,13 @@ class Cloud:
             trace["text"], place = self.hover_values[at].round(2).astype(object), "%{text}"
             trace["text"][~np.isfinite(self.hover_values[at])] = ""
         return trace | {"hoverinfo": "all", "hovertext": labels, "hovertemplate": f"{name}<br>{place}<extra></extra>"}
+
+    def points_by_group(self, x: Floats, y: Floats, member_of: pd.Series, shown: Sequence[Hashable]) -> list[Spec]:
+        """`points`, with a colour and a symbol for each of the groups `shown`. `member_of` has each drawn row's."""
+        traces = [self.points(x, y, ~member_of.isin(shown).to_numpy())]
+        for k, name in enumerate(shown):
+            traces.append(self.points(x, y, member_of.isin([name]).to_numpy(), *style.of_group(k)))
+        return traces
 
     def highlights(self, x: Floats, y: Floats) -> list[Spec]:
         """Crosses on the flagged rows and rings round the selected ones."""

@@ -119,15 +119,8 @@ def _labels(groups: Data, rows: Rows) -> pd.Series:
 
 def _add_groups(chart: Chart, cloud: Cloud, x: Floats, y: Floats, member_of: pd.Series) -> None:
     sizes = member_of.value_counts()
-    shown = sizes[sizes > 0].index[: len(style.GROUP_COLOURS)]
-    chart.add(cloud.points(x, y, ~member_of.isin(shown).to_numpy()))
-    key = {}
-    for k, name in enumerate(shown):
-        colour, symbol = style.GROUP_COLOURS[k], style.GROUP_SYMBOLS[k % len(style.GROUP_SYMBOLS)]
-        chart.add(cloud.points(x, y, member_of.isin([name]).to_numpy(), colour, symbol))
-        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(member_of.name, name), GROUP_LETTERS // len(shown))}"] = (
-            colour
-        )
-    marks.add_key(chart, key, room=0.06)
+    shown = list(sizes[sizes > 0].index[: len(style.GROUP_COLOURS)])
+    chart.add(*cloud.points_by_group(x, y, member_of, shown))
+    marks.add_key(chart, marks.group_key(member_of.name, shown, GROUP_LETTERS), room=0.06)
     if len(shown) < np.count_nonzero(sizes):
         chart.note += " Smaller groups are grey."

@@ -138,7 +138,7 @@ def group_ellipses(data: Data, groups: Data, fits: Mapping[Hashable, Gaussian], 
     chart = plane("Within each group", cloud.note(note), *axes, hold=False)
     chart.add(cloud.points(x, y, ~member_of.isin(list(shown)).to_numpy()))
     for k, (name, fit) in enumerate(shown.items()):
-        colour, symbol = style.GROUP_COLOURS[k % 6], style.GROUP_SYMBOLS[k % 4]
+        colour, symbol = style.of_group(k)
         chart.add(
             cloud.points(x, y, (member_of == name).to_numpy(dtype=bool), colour, symbol),
             *marks.contour(fit.ellipse(), str(name), colour),

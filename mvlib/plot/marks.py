@@ -1,4 +1,4 @@
-"""Traces. Points, lines, bars and labels are all `scatter`, the one type that a live view repaints during a drag."""
+"""Traces. Points, lines, bars and labels are all `scatter`, which a live view can repaint during a drag."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from mvlib.plot import style
 from mvlib.plot.chart import Chart, Spec
-from mvlib.plot.text import plain
+from mvlib.plot.text import plain, short
 from mvlib.stats.ellipse import Ellipse
 from mvlib.typing import Data, Floats
 
@@ -90,6 +90,16 @@ def add_key(chart: Chart, colours: Mapping[str, str], *, room: float) -> None:
     for k, (text, colour) in enumerate(colours.items()):
         x = left + (k + 0.5) / len(colours) * (right - left)
         chart.add(label(x, top + room * (top - bottom) / 2, text, colour, "middle center"))
+
+
+def group_key(column: object, shown: Sequence[object], letters: int) -> dict[str, str]:
+    """For `add_key`: the symbol, name and colour of each group. The names share this many `letters`."""
+    key = {}
+    for k, name in enumerate(shown):
+        colour, symbol = style.of_group(k)
+        text = short(group_name(column, name), letters // len(shown))
+        key[f"{style.GLYPHS[symbol]} {text}"] = colour
+    return key
 
 
 def group_name(column: object, label: object) -> str:

@@ -22,6 +22,7 @@ TIED = 1 / 3  # if this share of the drawn rows lies hidden under others, each p
 TIED_IN_GROUPS = 0.8  # bubbles cannot have their groups' colours, so those charts wait for more
 BUBBLE_PIXELS = (3, 30)
 CROWD_PIXELS = 170  # the room across a chart that the bubbles of all a column's values may take
+GROUP_LETTERS = 48  # for the names of all groups
 KEY_ROOM = 0.16
 REACH = 4  # standard deviations; farther rows are drawn at the edge, so that the axes hold still
 
@@ -70,19 +71,14 @@ def by_group(
     two = cloud.pick([i, j])
     x, y = two.columns
     chart = _plane(two, "{}")
-    member_of = groups.iloc[cloud.at]
-    tied = _add_bubbles(chart, two, result.rows, i, j, TIED_IN_GROUPS)
-    if not tied:
-        chart.add(two.points(x, y, ~member_of.isin(list(fits)).to_numpy()))
-    key = {}
-    for (name, fit), colour, symbol in zip(fits.items(), style.GROUP_COLOURS, style.GROUP_SYMBOLS, strict=False):
-        if not tied:
-            chart.add(two.points(x, y, member_of.isin([name]).to_numpy(), colour, symbol))
+    if not _add_bubbles(chart, two, result.rows, i, j, TIED_IN_GROUPS):
+        chart.add(*two.points_by_group(x, y, groups.iloc[cloud.at], list(fits)))
+    for fit, colour in zip(fits.values(), style.GROUP_COLOURS, strict=False):
         _add_ellipse(chart, fit, colour)
-        key[f"{style.GLYPHS[symbol]} {short(marks.group_name(groups.name, name), 48 // len(fits))}"] = colour
     _add_ellipse(chart, result.model(i, j), style.FULL, "dot")
     if fragile := result.fragile.get((min(i, j), max(i, j))):
         _add_far_rows(chart, result.rows, i, j, fragile.positions)
+    key = marks.group_key(groups.name, list(fits), GROUP_LETTERS)
     marks.add_key(chart, key | {"⋯ all rows": style.FULL}, room=KEY_ROOM / 2)
     return chart.add(*two.highlights(x, y))
 

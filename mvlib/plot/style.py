@@ -18,6 +18,11 @@ GROUP_SYMBOLS = ("circle", "square", "triangle-up", "diamond")
 GLYPHS = dict(zip(GROUP_SYMBOLS, "●■▲◆", strict=True))
 
 
+def of_group(k: int) -> tuple[str, str]:
+    """The colour and the symbol of the k-th group."""
+    return GROUP_COLOURS[k % len(GROUP_COLOURS)], GROUP_SYMBOLS[k % len(GROUP_SYMBOLS)]
+
+
 def tint(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

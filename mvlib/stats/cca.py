@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from mvlib.errors import DataError
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, collinearity, group_codes, matrix, side_by_side
-from mvlib.stats._core.factor import Factor
+from mvlib.stats._core.factor import Factor, signs_of_largest
 from mvlib.stats.covariance.empirical import fit_rows
 from mvlib.stats.gaussian import Gaussian
 from mvlib.typing import Data, Floats, Labelled
@@ -18,7 +18,7 @@ from mvlib.typing import Data, Floats, Labelled
 def canonical_axes(left: Floats, cross: Floats, right: Floats) -> tuple[Floats, Floats, Floats]:
     """Correlations and both sides' weights, from their whitening matrices and their cross-covariance."""
     u, correlations, vt = lapack.dgesdd(left @ cross @ right.T, full_matrices=False)[:3]
-    signs = np.sign(u[np.abs(u).round(9).argmax(axis=0), np.arange(u.shape[1])])  # the same on every machine
+    signs = signs_of_largest(u)
     return np.minimum(correlations, 1), left.T @ u * signs, right.T @ vt.T * signs
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from mvlib.errors import DataError
 from mvlib.notes import Note, listing, too_few_rows
 from mvlib.stats._core import Result, Rows, collinearity, floats, frozen, matrix, points, vector
-from mvlib.stats._core.factor import Factor, from_cov
+from mvlib.stats._core.factor import Factor, from_cov, normalised
 from mvlib.stats._core.validation import checked_covariance, checked_factor
 from mvlib.stats.ellipse import Ellipse, Kind, squared_radius
 from mvlib.stats.whitening import Method, Whitening
@@ -118,7 +118,7 @@ class Gaussian(Result):
     @property
     def corr(self) -> Labelled:
         """Correlations. A constant column has 0 with every other."""
-        return self._square(_normalised(self._cov))
+        return self._square(normalised(self._cov))
 
     @property
     def precision(self) -> Labelled:
@@ -128,7 +128,7 @@ class Gaussian(Result):
     @property
     def partial_corr(self) -> Labelled:
         """The correlation of each pair once all other columns are held fixed."""
-        return self._square(2 * np.eye(self.p) - _normalised(self._precision))
+        return self._square(2 * np.eye(self.p) - normalised(self._precision))
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -354,11 +354,3 @@ def _per_column(values: Data, p: int, name: str) -> Floats:
     if result.shape not in ((), (p,)) or not np.isfinite(result).all():
         raise DataError(f"`{name}` must be one finite number, or {p} of them to match the matrix.")
     return result + np.zeros(p)
-
-
-def _normalised(square: Floats) -> Floats:
-    scale = np.sqrt(square.diagonal())
-    scale = np.where(scale > 0, scale, 1)
-    result = np.clip(square / scale / scale[:, None], -1, 1)
-    np.fill_diagonal(result, 1)
-    return result

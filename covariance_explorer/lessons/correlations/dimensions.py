@@ -43,7 +43,7 @@ def scene(view: View) -> mv.PrincipalComponents:
     view.aside(plot.scree(result))
 
     results.lead(view, result.sentence())
-    results.warn_of_far_rows(view)
+    results.qualify(view)
     for k in at:
         view.say("{}", short(result.describe(k), results.LONGEST_SENTENCE), tone="pair")
     view.say("A loading is a column's correlation with a component.", tone="small")

@@ -52,7 +52,7 @@ def scene(view: View) -> float:
         view.aside(held_fixed(result, i, j, cloud, _standardised(view.data, result, cloud), fade))
 
     results.lead(view, result.sentence())
-    results.warn_of_far_rows(view)
+    results.qualify(view)
     view.say("{}", _readout(result, i, j, fade), tone="pair")
     if result.revealed:
         view.say("{}", words.revealed(result.revealed))

@@ -25,7 +25,7 @@ def lead_there(view: View) -> None:
         result = results.plain(view)
         finding = result.doubt(*next(iter(result.fragile))) if result.fragile else f"{result.sentence()}."
         way = button("See all correlations", EVENT, style="link")
-        view.say("{} {}", short(finding, LONGEST_INVITATION), way, tone="near onward")
+        view.say("{} {}", short(finding, LONGEST_INVITATION), way, tone="near")
 
 
 def open_page(session: Session, text: str) -> None:
@@ -54,7 +54,8 @@ def for_report(view: View) -> list[plot.Chart | str]:
 
 def _together(view: View) -> list[plot.Chart | str]:
     result = results.plain(view)
-    parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes, plot.correlation_map(result)]
+    chart = results.correlation_map(view.data, result, None)
+    parts: list[plot.Chart | str] = [f"{result.sentence()}.", *result.notes, chart]
     if result.blocks:
         blocks = [(k, listing(members, most=len(members))) for k, members in enumerate(result.leaders, 1)]
         parts.append(table(["Block", Words("Columns")], blocks))

@@ -49,7 +49,7 @@ def scene(view: View) -> None:
     results.lead(view, sentence(group, result, found))
     if found["reverses"].any() and found["differs"].any():
         view.say("{}", words.also_differ(int(found["differs"].sum())), tone="near")
-    results.warn_of_far_rows(view, (min(i, j), max(i, j)))
+    results.qualify(view, (min(i, j), max(i, j)))
     view.below += _ranked_list(data, found, *common.paging(view, len(found), PER_PAGE))
     view.layout(across=1, tall=0.72 if len(found) else 1, least=340)
     _show_pair(view, result, found, group, i, j)

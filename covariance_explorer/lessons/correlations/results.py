@@ -14,6 +14,7 @@ from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
 from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.tab import View
+from mvlib import plot
 from mvlib.notes import Note, listing
 from mvlib.plot.cloud import EXTREME, SAMPLE, Cloud
 from mvlib.plot.text import short
@@ -75,7 +76,7 @@ def _correlations(data: Dataset, rows: Rows, ranks: bool) -> mv.Correlations:
 
 def _worked_out[R: mv.Correlations | mv.PartialCorrelations | mv.PrincipalComponents](result: R) -> R:
     """A result works out its findings when first asked. That is most of the job, so it belongs in the job's turn."""
-    result.summary()
+    result.sentence()
     return result
 
 
@@ -88,12 +89,18 @@ def _joint(data: Dataset, rows: Rows) -> Joint:
 
 
 def partial(view: View) -> mv.PartialCorrelations:
-    return _partial(view.data, plain(view), _joint(view.data, rows(view)))
+    return partial_correlations(view.data, rows(view))
 
 
 @memo
-def _partial(data: Dataset, plain: mv.Correlations, joint: Joint) -> mv.PartialCorrelations:
-    return _worked_out(mv.PartialCorrelations(plain.rows, plain, joint))
+def partial_correlations(data: Dataset, rows: Rows) -> mv.PartialCorrelations:
+    return _worked_out(mv.PartialCorrelations(rows, correlations(data, rows, False), _joint(data, rows)))
+
+
+@memo
+def correlation_map(data: Dataset, result: mv.Correlations, block: int | None) -> plot.Chart:
+    """Its marks need the correlations within groups, which no headline does, and so they are worked out here."""
+    return plot.correlation_map(result, block=block)
 
 
 def components(view: View) -> mv.PrincipalComponents:
@@ -155,8 +162,8 @@ def offer_leaving_out(view: View, result: mv.Correlations, pair: tuple[int, int]
     return button(label, changes, style="link")
 
 
-def warn_of_far_rows(view: View, pair: tuple[int, int] | None = None) -> None:
-    """For a tab whose answer is built on all the correlations. It names the `pair` if that is fragile."""
+def qualify(view: View, pair: tuple[int, int] | None = None) -> None:
+    """What could mislead in an answer that is built on all the correlations. A fragile `pair` is the one named."""
     result = plain(view)
     if view.session[MEASURE] == "ranks":
         view.say("This tab uses the values, not their ranks.", tone="near")

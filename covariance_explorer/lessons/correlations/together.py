@@ -30,9 +30,10 @@ def scene(view: View) -> mv.Correlations:
     results.begin(view)
     result = _result(view)
     block = pointing.chosen_block(view, result)
+    chart = results.correlation_map(view.data, result, block)
     focus = pointing.focus(view, result, shown_columns(result, block), _first_pair(result))
     across, up = result.names[focus.across], result.names[focus.up]
-    view.map(_map(view.data, result, block), focus.cell)
+    view.map(chart, focus.cell)
     cloud = results.cloud(view, result.ranks or result.rows)
     view.aside(plot.correlation_pair(result, across, up, cloud=cloud))
 
@@ -58,11 +59,6 @@ def _first_pair(result: mv.Correlations) -> tuple[int, int]:
     """The one that could mislead most, or else the strongest."""
     first, second = result.ranking
     return next(iter(result.fragile or result.changed), (int(first[0]), int(second[0])))
-
-
-@memo
-def _map(data: Dataset, result: mv.Correlations, block: int | None) -> plot.Chart:
-    return plot.correlation_map(result, block=block)
 
 
 def _count_doubts(view: View, result: mv.Correlations) -> None:
@@ -113,8 +109,9 @@ def _doubt(result: mv.Correlations, i: int, j: int) -> str:
     return html("{} {}", toned("flagged", "×"), words.without_briefly(r_without, result.rows.labels[at].sort_values()))
 
 
-def matrix_file(view: View, result: PairMatrix) -> bytes:
+def _matrix_file(view: View) -> bytes:
     """In the order of the map."""
+    result = _result(view)
     order = result.order
     square = pd.DataFrame(result.r, result.names, result.names).loc[order, order].reset_index(drop=True)
     return mv.to_csv(joined(pd.DataFrame({"column": order}), square), like=view.data.table)
@@ -132,7 +129,7 @@ TAB = Tab(
     scene,
     pointing.handlers(_result),
     (
-        Download("Matrix (CSV)", "correlations.csv", lambda view: matrix_file(view, _result(view)), _result),
+        Download("Matrix (CSV)", "correlations.csv", _matrix_file, _result),
         Download("Pairs (CSV)", "pairs.csv", _pairs_file, _result),
     ),
 )

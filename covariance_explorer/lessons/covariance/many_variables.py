@@ -12,7 +12,6 @@ from covariance_explorer.live.markup import button, fraction, maths, table
 from covariance_explorer.live.settings import Choice, Text
 from covariance_explorer.shell import settings as s
 from covariance_explorer.shell.dataset import Dataset
-from covariance_explorer.shell.memo import memo
 from covariance_explorer.shell.session import Session
 from covariance_explorer.shell.tab import Tab, View
 from mvlib import plot
@@ -66,9 +65,8 @@ def _correlations(data: Dataset) -> mv.Correlations:
     return results.correlations(data, data.rows, False)
 
 
-@memo
 def _partial(data: Dataset) -> mv.PartialCorrelations:
-    return mv.correlations(data.rows, method="partial")
+    return results.partial_correlations(data, data.rows)
 
 
 def _window(two: Pair, most: int) -> tuple[int, ...]:

@@ -41,7 +41,7 @@ def scene(view: View) -> None:
     for values, title, note, by_start in maps:
         chart = plot.heat_map(values, title, note, limit=float(values.to_numpy().max()), signed=False)
         if by_start:
-            common.outline_cells(chart, style.PROBE, start)
+            common.outline_column(chart, style.PROBE, start)
         view.chart(chart, click="cell" if by_start else None)
     view.chart(plot.correspondence_map(analysis, (omega, theta)))
 

@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const within = (pixel, { from, to }) => Math.min(Math.max(pixel, Math.min(from, to)), Math.max(from, to));
 
 export class Handle {

@@ -1,8 +1,8 @@
 // Pointing at the cells of a triangular map, by mouse, finger or arrow keys. Python says which cell to ring.
 
 import { element } from "./dom.js";
+import { ARROWS } from "./handle.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LABEL = "Map of pairs. The arrow keys move among its cells, and Enter keeps one.";
 
 export class Pointer {

@@ -158,3 +158,18 @@ def svd(triangle: Floats) -> tuple[Floats, Floats, Floats]:
     if abs(diagonal[free]) < 1e-12 and np.linalg.det(right * signs) < 0:
         signs[free] *= -1  # a zero leaves the sign open: prefer a rotation to a reflection
     return left * signs, values, right * signs
+
+
+def normalised(square: Floats) -> Floats:
+    """A covariance matrix as correlations. A constant column has 0 with every other."""
+    scale = np.sqrt(square.diagonal())
+    scale = np.where(scale > 0, scale, 1)
+    result = np.clip(square / scale / scale[:, None], -1, 1)
+    np.fill_diagonal(result, 1)
+    return result
+
+
+def signs_of_largest(vectors: Floats) -> Floats:
+    """The sign of each column's largest entry. Sizes are rounded, so that a tie falls the same way on every machine."""
+    largest = np.abs(vectors).round(9).argmax(axis=0)
+    return np.sign(vectors[largest, np.arange(vectors.shape[1])])

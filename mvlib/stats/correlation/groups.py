@@ -41,9 +41,9 @@ class Split:
     """The inverse variance of each group's Fisher z, or 0 if it is not compared."""
 
     @classmethod
-    def of(cls, rows: Rows, codes: Ints, groups: int, measure: Callable[[Rows], Moments]) -> Split:
+    def of(cls, rows: Rows, whole: Moments, codes: Ints, groups: int, measure: Callable[[Rows], Moments]) -> Split:
+        """`whole` is the `measure` of all the rows."""
         pairs = np.triu_indices(rows.shape[1], 1)
-        whole = measure(rows)
         within = Moments(*np.zeros((5, *whole.count.shape)))
         r = np.empty((groups, len(pairs[0])))
         weights = np.empty(r.shape, np.int32)
@@ -104,6 +104,7 @@ class Grouping:
     """Arrays have a place for each pair of columns, in the order of `numpy.triu_indices`."""
 
     rows: Rows
+    whole: Moments
     codes: Ints
     labels: list[Hashable]
     name: Hashable
@@ -112,7 +113,7 @@ class Grouping:
     """Whether the correlations are Spearman's."""
 
     @classmethod
-    def of(cls, rows: Rows, groups: Data, *, ranks: bool) -> Grouping:
+    def of(cls, rows: Rows, whole: Moments, groups: Data, *, ranks: bool) -> Grouping:
         """Rows without a label form a group too, so that the groups together are the whole table."""
         codes, labels = group_codes(groups, rows)
         if (codes < 0).any():
@@ -121,12 +122,12 @@ class Grouping:
         if not 2 <= len(labels) <= MOST_GROUPS:
             count = len(labels)
             raise DataError(f"The number of groups is {count:,}; choose a column with 2 to {MOST_GROUPS} values.")
-        return cls(rows, codes, labels, getattr(groups, "name", None), ranks)
+        return cls(rows, whole, codes, labels, getattr(groups, "name", None), ranks)
 
     @cached_property
     def split(self) -> Split:
         measure = (lambda part: rank_moments(ranked(part))) if self.ranks else moments
-        return Split.of(self.rows, self.codes, len(self.labels), measure)
+        return Split.of(self.rows, self.whole, self.codes, len(self.labels), measure)
 
     @cached_property
     def changes(self) -> Mask:
@@ -182,4 +183,9 @@ class Grouping:
             return self.split
         n = len(self.codes)
         some = np.sort(np.random.default_rng(0).choice(n, min(n, MOST_RANKED), replace=False))
-        return Split.of(self.rows.take(some), self.codes[some], len(self.labels), lambda part: moments(ranked(part)))
+        sample = self.rows.take(some)
+        return Split.of(sample, _ranked_once(sample), self.codes[some], len(self.labels), _ranked_once)
+
+
+def _ranked_once(rows: Rows) -> Moments:
+    return moments(ranked(rows))

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from mvlib.stats.outliers.limits import BenjaminiHochberg
 from mvlib.typing import Floats, Mask
 
 COVERAGE = 0.95
@@ -30,10 +31,5 @@ def p_values(r: Floats, freedom: Floats) -> Floats:
 
 
 def discoveries(p: Floats) -> Mask:
-    """Which of these tests survive the false discovery rate (Benjamini & Hochberg 1995). NaN is no test.
-
-    SciPy has this in `scipy.stats`, whose import would delay a server's first upload by almost half a second.
-    """
-    ordered = np.sort(p[~np.isnan(p)])
-    limits = FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)
-    return p <= ordered[ordered <= limits].max(initial=-1)
+    """Which of these tests survive the false discovery rate. NaN is no test."""
+    return p <= BenjaminiHochberg(p).level(FALSE_DISCOVERY_RATE)

@@ -13,6 +13,7 @@ from mvlib import notes, progress
 from mvlib.errors import DataError
 from mvlib.notes import Note, listing
 from mvlib.stats._core import Rows, missing
+from mvlib.stats._core.factor import normalised
 from mvlib.stats._core.moments import EPSILON, mean_and_scatter
 from mvlib.stats.correlation.pairwise import FEWEST_ROWS, moments
 from mvlib.stats.covariance.shrinkage import fit_shrunk
@@ -21,9 +22,7 @@ from mvlib.typing import Floats, Ints
 ROWS_A_COLUMN = 2  # with fewer, the matrix is shrunk before it is inverted
 INFORMATIVE_ROWS_A_COLUMN = 1.7  # the same, once blanks are allowed for
 LEAST_SHRINKAGE = 0.01
-SPARE_VALUES = (
-    5  # a column needs this many more values than there are columns, or the others would predict it by chance
-)
+SPARE_VALUES = 5  # more than there are columns; the others would predict a column with fewer by chance
 RIDGE = 1e-9  # gives an exact sum an inverse
 
 TOLERANCE = 1e-4  # EM stops when no correlation moves by more,
@@ -209,10 +208,3 @@ def shrunk(cov: Floats, share: float) -> Floats:
 def symmetric_inverse(square: Floats) -> Floats:
     inverse = np.linalg.inv(square)
     return (inverse + inverse.T) / 2
-
-
-def normalised(cov: Floats) -> Floats:
-    scale = 1 / np.sqrt(cov.diagonal())
-    corr = cov * scale * scale[:, None]
-    np.fill_diagonal(corr, 1)
-    return corr

@@ -59,6 +59,6 @@ def correlations(data: Data, *, method: str = "pearson", groups: Data = None) ->
     defined = ~np.isnan(found.r)
     if defined.sum() == defined.trace():
         raise DataError("No two columns vary over three rows that they share. Choose other columns, or add rows.")
-    grouping = None if groups is None else Grouping.of(rows, groups, ranks=ranks is not None)
+    grouping = None if groups is None else Grouping.of(rows, found, groups, ranks=ranks is not None)
     plain = Correlations(rows, ranks, found, grouping)
     return PartialCorrelations(rows, plain, fit_joint(rows)) if method == "partial" else plain

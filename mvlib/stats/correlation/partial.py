@@ -11,9 +11,10 @@ import scipy
 
 from mvlib.notes import Note
 from mvlib.stats._core import Rows, frozen
+from mvlib.stats._core.factor import normalised
 from mvlib.stats.correlation import inference, words
 from mvlib.stats.correlation.blocks import Arrangement
-from mvlib.stats.correlation.joint import Joint, informative_rows, normalised, shrunk, symmetric_inverse
+from mvlib.stats.correlation.joint import Joint, informative_rows, shrunk, symmetric_inverse
 from mvlib.stats.correlation.pairs import PairMatrix
 from mvlib.stats.correlation.pairwise import FEWEST_ROWS
 from mvlib.stats.correlation.plain import Correlations
@@ -38,7 +39,7 @@ class PartialCorrelations(PairMatrix):
     def r(self) -> Floats:
         partial = self._in_place(2 * np.eye(len(self._kept)) - normalised(self._precision))
         partial[self.counts < FEWEST_ROWS] = np.nan
-        return frozen(partial.clip(-1, 1))
+        return frozen(partial)
 
     @property
     def counts(self) -> Ints:

@@ -9,6 +9,7 @@ import pandas as pd
 from mvlib.errors import DataError
 from mvlib.notes import Note
 from mvlib.stats._core import Result, Rows, frozen, matrix, points, vector
+from mvlib.stats._core.factor import signs_of_largest
 from mvlib.stats.correlation import words
 from mvlib.stats.correlation.joint import Joint, fit_joint
 from mvlib.stats.correlation.noise import noise_line
@@ -165,6 +166,4 @@ def components_of(joint: Joint) -> PrincipalComponents:
     values, vectors = np.linalg.eigh(joint.corr)
     count = min(len(values), joint.n - 1)
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
-    largest = np.abs(vectors).round(9).argmax(axis=0)  # rounded, so that a tie falls the same way on every machine
-    signs = np.sign(vectors[largest, np.arange(count)])
-    return PrincipalComponents(joint, np.maximum(values, 0), vectors * signs)
+    return PrincipalComponents(joint, np.maximum(values, 0), vectors * signs_of_largest(vectors))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-import scipy
 from scipy import special
 
 from mvlib.errors import DataError
@@ -132,10 +131,13 @@ def t2_limit(p: int, *, n: int | None = None, alpha: float = 0.01, new: bool = F
 
 
 class BenjaminiHochberg:
-    """The level at which to test each row, so that the false discovery rate is held (Benjamini & Hochberg 1995)."""
+    """The level at which to make each test, so that the false discovery rate is held (Benjamini & Hochberg 1995)."""
 
     def __init__(self, p_values: Floats) -> None:
-        self._adjusted = np.sort(scipy.stats.false_discovery_control(p_values[~np.isnan(p_values)]), axis=None)
+        # Not by `scipy.stats`, whose import would delay a server's first upload by almost half a second.
+        ordered = np.sort(p_values[~np.isnan(p_values)])
+        scaled = ordered * (len(ordered) / np.arange(1, len(ordered) + 1))
+        self._adjusted = np.minimum.accumulate(scaled[::-1])[::-1]
 
     def level(self, rate: float) -> float:
         discoveries = int(np.searchsorted(self._adjusted, rate, side="right"))
