@@ -18,8 +18,8 @@ from mvlib.typing import Data, Floats
 FEWEST_IN_SCREE = 12
 MOST_ARROWS = 10
 SHORTEST_ARROW = 0.25  # a column's correlation with the plane
-ARROW_REACH = 3.2  # standard deviations of the first score, for a correlation of 1
-ROOM_FOR_NAMES = 1.9  # times the reach of the lines across the chart
+ARROW_REACH = 5  # standard deviations of the first score, for a correlation of 1
+ROOM_FOR_NAMES = 1.7  # times the reach of the lines across the chart
 NAME_LETTERS = 24
 GROUP_LETTERS = 72  # for the names of all groups
 
@@ -92,7 +92,7 @@ def biplot(
     if cloud.flagged is not None and cloud.flagged.any():
         note += " × is a flagged row."
     axes = axis(titles[0], span(x, ROOM_FOR_NAMES * tips[:, 0])), axis(titles[1], span(y, 1.2 * tips[:, 1]))
-    chart = plane("Biplot", cloud.note(note, pair=False), *axes, hold=False)
+    chart = plane("Biplot", cloud.note(note, pair=False), *axes, equal=True, hold=False)
     if groups is None:
         chart.add(cloud.points(x, y))
     else:

@@ -24,7 +24,7 @@ BUBBLE_PIXELS = (3, 30)
 CROWD_PIXELS = 170  # the room across a chart that the bubbles of all a column's values may take
 GROUP_LETTERS = 48  # for the names of all groups
 KEY_ROOM = 0.16
-REACH = 4  # standard deviations; farther rows are drawn at the edge, so that the axes hold still
+REACH = 4  # standard deviations; farther rows are drawn this far out, so that the axes hold still
 
 
 def correlation_pair(result: Correlations, a: Hashable, b: Hashable, *, cloud: Cloud | None = None) -> Chart:
@@ -91,7 +91,7 @@ def held_fixed(result: PartialCorrelations, i: int, j: int, cloud: Cloud, z: Flo
     x = np.where(np.isnan(two.columns[0] + two.columns[1]), np.nan, x)
     note = "In standard deviations." if fade == 0 else "What the other columns cannot predict."
     axes = (axis(name, (-1.1 * REACH, 1.1 * REACH)) for name in two.names)
-    chart = plane(_title(two), f"{note} Far rows are at the edge.{_sampled(two)}", *axes, hold=False)
+    chart = plane(_title(two), f"{note} Far rows stop at ±{REACH}.{_sampled(two)}", *axes, equal=True, hold=False)
     chart.add(*two.scatter(x.clip(-REACH, REACH), y.clip(-REACH, REACH)))
     _add_ellipse(chart, Gaussian.from_corr(r))
     return chart

@@ -168,7 +168,7 @@ def test_the_downloads_hold_the_librarys_numbers(opened, davis):
 
 def test_the_groups_tab_answers_and_follows_its_column(opened):
     visit = opened("data=penguins", groups.TAB)
-    assert "Yes: 3 correlations change sign when the groups of species are pooled." in words(visit)
+    assert ">3 correlations change sign when the groups of species are pooled." in words(visit)
     visit.apply("group", "sex")
     assert "groups of sex" in words(visit)
 

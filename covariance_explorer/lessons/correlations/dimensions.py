@@ -126,7 +126,7 @@ def _loadings_file(view: View) -> bytes:
 
 TAB = Tab(
     "dimensions",
-    "How many dimensions?",
+    "Dimensions",
     scene,
     downloads=(
         Download("Your table with scores (CSV)", "scores.csv", _scores_file, results.components),

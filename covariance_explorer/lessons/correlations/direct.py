@@ -160,7 +160,7 @@ def _links_file(view: View) -> bytes:
 
 TAB = Tab(
     "direct",
-    "Which links are direct?",
+    "Direct links",
     scene,
     {**pointing.handlers(results.partial), "drop": _leave_out},
     (Download("Partial correlations (CSV)", "partial-correlations.csv", _links_file, results.partial),),

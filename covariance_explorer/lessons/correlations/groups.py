@@ -103,7 +103,7 @@ def _show_pair(view: View, result: mv.Correlations, found: pd.DataFrame, group: 
         view.say("{}", _finding(entry, group), tone="near")
     own = [_correlation(fit) for fit in drawn.values()]
     if not (entry and entry.differs) and max(own, default=0) - min(own, default=0) >= LEAST_GAP:
-        view.say("The gap between these groups may be chance, or rest on a few rows.", tone="near")
+        view.say("The groups' own correlations may differ only by chance, or through a few rows.")
     lines = [
         (short(group_name(group, name), 30), f"{fit.n:,}", coefficient(_correlation(fit))) for name, fit in fits.items()
     ]
@@ -160,4 +160,4 @@ def _finding(pair: Any, group: str) -> str:
     return " ".join(sentences)
 
 
-TAB = Tab("groups", "Do groups differ?", scene)
+TAB = Tab("groups", "Groups", scene)

@@ -125,7 +125,7 @@ def _pairs_file(view: View) -> bytes:
 
 TAB = Tab(
     "together",
-    "Which move together?",
+    "Blocks",
     scene,
     pointing.handlers(_result),
     (

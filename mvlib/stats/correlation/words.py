@@ -150,13 +150,13 @@ def set_aside(column: Hashable, sources: Sequence[Hashable]) -> str:
 def compared(column: Hashable, differ: int, reverse: int, change: int, pairs: int) -> str:
     """How the groups of `column` compare."""
     if reverse == 1:
-        return f"Yes: one correlation changes sign when the groups of {column} are pooled"
+        return f"One correlation changes sign when the groups of {column} are pooled"
     if reverse:
-        return f"Yes: {reverse:,} correlations change sign when the groups of {column} are pooled"
+        return f"{reverse:,} correlations change sign when the groups of {column} are pooled"
     if differ == 1:
-        return f"Yes: one of {pairs:,} correlations differs between the groups of {column}"
+        return f"One of {pairs:,} correlations differs between the groups of {column}"
     if differ:
-        return f"Yes: {differ:,} of {pairs:,} correlations differ between the groups of {column}"
+        return f"{differ:,} of {pairs:,} correlations differ between the groups of {column}"
     if change == 1:
         return f"No correlation differs between the groups of {column}, but pooling them distorts one pair"
     if change:
